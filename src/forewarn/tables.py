@@ -1,0 +1,155 @@
+"""The canonical tables: what every reader produces and every later stage reads."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from forewarn.config import Config
+
+KEY = ["firm_id", "fiscal_year"]
+
+BALANCE_ITEMS = (
+    "cash",
+    "receivables",
+    "other_receivables",
+    "prepayments",
+    "inventory",
+    "current_assets",
+    "fixed_assets",
+    "construction_in_progress",
+    "intangibles",
+    "goodwill",
+    "total_assets",
+    "short_loans",
+    "notes_payable",
+    "payables",
+    "other_payables",
+    "taxes_payable",
+    "wages_payable",
+    "current_debt_due",
+    "current_liabilities",
+    "long_loans",
+    "noncurrent_liabilities",
+    "total_liabilities",
+    "share_capital",
+    "capital_reserve",
+    "surplus_reserve",
+    "undistributed_profit",
+    "retained_earnings",
+    "parent_equity",
+    "equity",
+)
+# Year-to-date flows. Costs and impairment losses are positive.
+FLOW_ITEMS = (
+    "total_revenue",
+    "revenue",
+    "total_cost",
+    "cost_of_sales",
+    "selling_expense",
+    "admin_expense",
+    "research_expense",
+    "finance_expense",
+    "impairment",
+    "depreciation",
+    "investment_income",
+    "nonoperating_income",
+    "nonoperating_expense",
+    "operating_profit",
+    "ebit",
+    "pretax_profit",
+    "income_tax",
+    "net_profit",
+    "parent_profit",
+    "recurring_profit",
+    "cash_from_sales",
+    "operating_cash_flow",
+    "net_cash_flow",
+)
+ITEMS = (*BALANCE_ITEMS, *FLOW_ITEMS, "cash_equivalents", "market_value", "audit_opinion")
+
+# The values of the ``audit_opinion`` item.
+CLEAN, EMPHASIS, QUALIFIED, ADVERSE_OR_DISCLAIMED = 0, 1, 2, 3
+
+# The values of ``events.kind``.
+DESIGNATED, RESTORED, LEFT = "designated", "restored", "left"
+
+# The statutory deadline of a report, by the month its period ends: (years later, month-day).
+DEADLINES = {3: (0, "04-30"), 6: (0, "08-31"), 9: (0, "10-31"), 12: (1, "04-30")}
+
+
+class Provenance(Config):
+    """What the reader learned about the data as a whole."""
+
+    simulated: bool = False
+    # ST is announced with the annual report, which makes horizon 1 no forecast.
+    event: Literal["st", "other"] = "st"
+    # None when the folder holds nothing to take labels from, which is enough for scoring.
+    label_source: str | None = None
+    # The last calendar year for which the label source is complete.
+    observed_through: int | None = None
+    # False for a flat labelled table, which has no firms or years to walk forward through.
+    dated: bool = True
+
+
+@dataclass(frozen=True)
+class Market:
+    """One folder of raw files as canonical tables.
+
+    A table without rows still has its columns. ``firm_id`` is text and dates are
+    ``datetime64[us]`` throughout.
+
+    Attributes
+    ----------
+    firms
+        One row per firm: ``firm_id``, ``name``, ``industry``, ``exchange`` (SSE, SZSE or BSE),
+        ``board`` (main, chinext, star or beijing), ``listed_on``, ``financial`` and ``labelled``
+        (whether the label source covers the firm). Exchange and board follow from the code and
+        are missing outside China. Name and industry are as of the download, so they are for
+        display only.
+    statements
+        One row per firm and period, consolidated: ``firm_id``, ``period_end``, ``available_on``
+        and every one of ``ITEMS`` as floats, missing where the source has none.
+    ratios
+        One row per firm and fiscal year: ``firm_id``, ``period_end``, ``available_on``, then the
+        vendor's indicators under their ids and the user's own columns (float or text) under
+        their own names.
+    events
+        ``firm_id``, ``date``, ``kind``, in order of occurrence. ``DESIGNATED`` starts a spell of
+        distress, ``RESTORED`` ends it, and ``LEFT`` is leaving the market for any reason. An
+        event known only to the year is dated 31 December.
+    documents
+        ``firm_id``, ``fiscal_year``, ``available_on``, ``text``.
+    selection
+        ``table``, ``reason``, ``rows``: for each table the rows read, then those dropped.
+    files
+        ``file``, ``layout``, ``rows``, ``note``: every file found. One that was not used has no
+        layout, and the note says why.
+    """
+
+    firms: pd.DataFrame
+    statements: pd.DataFrame
+    ratios: pd.DataFrame
+    events: pd.DataFrame
+    documents: pd.DataFrame
+    selection: pd.DataFrame
+    files: pd.DataFrame
+    provenance: Provenance
+
+
+def date_in_year(year: pd.Series, month_day: str) -> pd.Series:
+    """The given day, as ``"04-30"``, of each year."""
+    days = {y: pd.Timestamp(f"{y}-{month_day}") for y in year.unique()}
+    return year.map(days).astype("datetime64[us]")
+
+
+def statutory_deadline(period_end: pd.Series) -> pd.Series:
+    """The day by which the report for each quarter end must be public."""
+
+    def deadline(end: pd.Timestamp) -> pd.Timestamp:
+        years_later, month_day = DEADLINES[end.month]
+        return pd.Timestamp(f"{end.year + years_later}-{month_day}")
+
+    return period_end.map({end: deadline(end) for end in period_end.unique()}).astype(
+        "datetime64[us]"
+    )
