@@ -1,0 +1,5 @@
+"""Indicators: each is defined once, as a formula over statement items."""
+
+from forewarn.indicators.registry import GROUPS, INDICATORS, Indicator
+
+__all__ = ["GROUPS", "INDICATORS", "Indicator"]

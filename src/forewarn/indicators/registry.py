@@ -1,0 +1,55 @@
+"""What an indicator is, and the ones that ship with the package."""
+
+import csv
+from importlib.resources import files
+
+from pydantic import Field
+
+from forewarn.config import Config
+
+# Group id: (English, Chinese).
+GROUPS = {
+    "solvency": ("Solvency", "偿债能力"),
+    "operations": ("Operations", "营运能力"),
+    "growth": ("Growth", "发展能力"),
+    "valuation": ("Valuation", "相对价值"),
+    "profitability": ("Profitability", "盈利能力"),
+    "per_share": ("Per share", "每股指标"),
+    "cash": ("Cash", "现金流"),
+    "quality": ("Earnings quality", "盈余质量"),
+    "interim": ("Interim reports", "季度报告"),
+    "triggers": ("Exchange triggers", "风险警示标准"),
+    "profile": ("Profile", "公司特征"),
+    "innovation": ("Innovation", "创新能力"),
+    "value": ("Value creation", "价值创造"),
+    "ownership": ("Ownership", "股权结构"),
+    "sentiment": ("Tone", "语调"),
+    "text": ("Wording", "文本"),
+    "own": ("Your own", "自定义"),
+}
+
+
+class Indicator(Config):
+    """One column of the firm-year table. ``docs/indicators.md`` describes the formula language."""
+
+    # A double underscore separates the parts of a feature's name.
+    id: str = Field(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$")
+    formula: str
+    english: str
+    chinese: str = ""
+    group: str = "own"
+    sets: list[str] = Field(default=["own"])
+    csmar_code: str | None = None
+
+
+def _bundled() -> dict[str, Indicator]:
+    text = files(__package__).joinpath("definitions.csv").read_text(encoding="utf-8")
+    return {
+        row["id"]: Indicator.model_validate(
+            row | {"sets": row["sets"].split(), "csmar_code": row["csmar_code"] or None}
+        )
+        for row in csv.DictReader(text.splitlines())
+    }
+
+
+INDICATORS = _bundled()
