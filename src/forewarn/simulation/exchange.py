@@ -1,0 +1,73 @@
+"""The simulated exchange, which designates, restores and delists firms."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from forewarn.rules import exchange_rules, failed_tests, limits_in_force
+
+# CSMAR's letters for a firm's state.
+NORMAL, ST, STAR_ST, DELISTED = "A", "B", "D", "X"
+RESTORATION_CHANCE = 0.7
+DELISTING_CHANCE = 0.3
+MERGER_CHANCE = 0.003
+DAY = np.timedelta64(1, "D")
+
+
+class Exchange:
+    """Holds each firm's state, and changes it at most once a calendar year."""
+
+    def __init__(self, firms: pd.DataFrame, rng: np.random.Generator) -> None:
+        self.firms = firms
+        self.rng = rng
+        self.rules = exchange_rules()
+        self.state = np.full(len(firms), NORMAL)
+
+    def review(
+        self, year: int, report: pd.DataFrame, prior_profit: np.ndarray, closing: bool
+    ) -> pd.DataFrame:
+        """The events of ``year + 1``, given every firm's annual report for ``year``.
+
+        The ``closing`` year has a surprise in December, from which a reader of the events can
+        tell that the year is complete.
+        """
+        limits = limits_in_force(self.rules, self.firms["board"], pd.Series(year, report.index))
+        tests = failed_tests(limits, report, pd.Series(prior_profit))
+        failed, ruled = tests.any(axis=1).to_numpy(), (limits > 0).any(axis=1).to_numpy()
+        listed = (self.firms["listed_on"].dt.year <= year).to_numpy()
+        normal, warned = listed & (self.state == NORMAL), np.isin(self.state, [ST, STAR_ST])
+        exposed = normal & ruled & ~failed
+        surprised = exposed & self._happens(expit(-6.3 - 1.0 * report["quality"].to_numpy()))
+        any_day = np.datetime64(f"{year + 1}-01-01") + self._days(0, 365)
+        if closing and exposed.any():
+            last = self.rng.choice(np.flatnonzero(exposed))
+            surprised[last], any_day[last] = True, np.datetime64(f"{year + 1}-12-20")
+        published = report["published_on"].to_numpy()
+        soon, later = published + DAY, published + self._days(10, 90)
+        # Who, new state, date and reason. The first outcome that applies to a firm holds.
+        outcomes = [
+            (normal & failed, STAR_ST, soon, tests.idxmax(axis=1).to_numpy()),
+            (surprised, ST, any_day, "surprise"),
+            (normal & self._happens(MERGER_CHANCE), DELISTED, any_day, "merger"),
+            (warned & ~failed & self._happens(RESTORATION_CHANCE), NORMAL, later, "recovery"),
+            ((self.state == ST) & failed, STAR_ST, soon, "failed_again"),
+            (warned & failed & self._happens(DELISTING_CHANCE), DELISTED, later, "failed_again"),
+        ]
+        return self._apply(outcomes)
+
+    def _apply(self, outcomes: list[tuple]) -> pd.DataFrame:
+        events = pd.concat(
+            pd.DataFrame(
+                {"before": self.state, "after": after, "date": date, "reason": reason}
+            ).loc[affected]
+            for affected, after, date, reason in outcomes
+        )
+        events = events[~events.index.duplicated()]
+        self.state[events.index] = events["after"]
+        return events.assign(firm=events.index, date=events["date"].astype("datetime64[us]"))
+
+    def _happens(self, chance: float | np.ndarray) -> np.ndarray:
+        return self.rng.random(len(self.firms)) < chance
+
+    def _days(self, fewest: int, most: int) -> np.ndarray:
+        return self.rng.integers(fewest, most, len(self.firms)) * DAY
