@@ -1,0 +1,46 @@
+"""What a Chinese stock code or short name says about a firm."""
+
+import re
+import unicodedata
+
+import pandas as pd
+
+BOARDS = {
+    ("SSE", "main"): r"60[0135]\d{3}",
+    ("SSE", "star"): r"68[89]\d{3}",
+    ("SZSE", "main"): r"00[0-4]\d{3}",
+    ("SZSE", "chinext"): r"30\d{4}",
+    ("BSE", "beijing"): r"(?:43\d|8[378]\d|920)\d{3}",
+}
+A_SHARE = "|".join(BOARDS.values())
+B_SHARE = r"(?:900|20\d)\d{3}"
+
+
+def stock_code(text: str) -> str:
+    """Six digits, however the code was written. Anything else is returned as it is.
+
+    >>> [stock_code(code) for code in ("1", "000001.SZ", "sh.600000", "T00018")]
+    ['000001', '000001', '600000', 'T00018']
+    """
+    plain = unicodedata.normalize("NFKC", text)
+    match = re.fullmatch(r"(?i)(?:(?:sh|sz|bj)\.?)?(\d{1,6})(?:\.(?:sh|sz|bj|ss))?", plain)
+    return match[1].zfill(6) if match else text
+
+
+def listing_place(firm_id: pd.Series) -> pd.DataFrame:
+    """The ``exchange`` and ``board`` of each code, missing unless it is an A-share's."""
+    place = pd.DataFrame(index=firm_id.index, columns=["exchange", "board"], dtype="str")
+    for where, pattern in BOARDS.items():
+        place.loc[firm_id.str.fullmatch(pattern)] = where
+    return place
+
+
+def is_flagged(name: str) -> bool:
+    """Whether a short name carries ST, *ST, PT or the delisting mark.
+
+    >>> [is_flagged(name) for name in ("S*ST 生化", "欣泰退", "G万科A", "万科A(退)")]
+    [True, True, False, False]
+    """
+    name = re.sub(r"\s", "", unicodedata.normalize("NFKC", name)).upper()
+    # A bracketed 退 is a vendor's note of a later delisting, not part of the name.
+    return bool(re.search(r"^(XD|XR|DR)?([SGNU]?\*?ST|PT)|^退|退市?$", name))

@@ -1,0 +1,47 @@
+"""The layouts of the exchanges' lists, Tushare's, and the public US bankruptcy panel."""
+
+from forewarn.sources.layout import Layout, Role
+
+US_ITEMS = {
+    "current_assets": "X1",
+    "cost_of_sales": "X2",
+    "depreciation": "X3",
+    "inventory": "X5",
+    "net_profit": "X6",
+    "receivables": "X7",
+    "market_value": "X8",
+    "revenue": "X9",
+    "total_assets": "X10",
+    "long_loans": "X11",
+    "ebit": "X12",
+    "current_liabilities": "X14",
+    "retained_earnings": "X15",
+    "total_revenue": "X16",
+    "total_liabilities": "X17",
+    "total_cost": "X18",
+}
+
+LAYOUTS = [
+    Layout(
+        "Short-name changes",
+        Role.NAME_CHANGES,
+        {
+            "firm_id": "证券代码",
+            "date": "变更日期",
+            "name_before": "变更前简称",
+            "name": "变更后简称",
+        },
+    ),
+    Layout(
+        "Tushare stock_basic",
+        Role.FIRMS,
+        {"firm_id": "ts_code", "listed_on": "list_date"},
+        optional={"name": "name", "industry": "industry", "left_on": "delist_date"},
+    ),
+    Layout(
+        "US bankruptcy panel",
+        Role.PANEL,
+        {"firm_id": "company_name", "period_end": "year", "status": "status_label", **US_ITEMS},
+        a_share=False,
+    ),
+]
