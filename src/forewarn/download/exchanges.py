@@ -8,6 +8,7 @@ import pandas as pd
 
 from forewarn.download.replies import Request
 from forewarn.download.store import ReplyStore
+from forewarn.sources.codes import A_SHARE
 
 # akshare reads only the first page of Shanghai's delistings.
 SHANGHAI_DELISTINGS_PAGE = 500
@@ -62,7 +63,7 @@ def listed_firms(store: ReplyStore) -> pd.DataFrame:
         firms.columns = ["firm_id", "listed_on"]
         lists.append(firms.assign(delisted=stock_list.delisted))
     firms = pd.concat(lists).drop_duplicates("firm_id")
-    firms = firms[firms["firm_id"].str.fullmatch(r"[036][0-9]{5}")].reset_index(drop=True)
+    firms = firms[firms["firm_id"].str.fullmatch(A_SHARE)].reset_index(drop=True)
     return firms.assign(
         listed_on=pd.to_datetime(firms["listed_on"], format="ISO8601", errors="coerce"),
         exchange=firms["firm_id"].str.startswith("6").map({True: "SH", False: "SZ"}),

@@ -16,7 +16,7 @@ from forewarn.download.fetcher import MISSING, Fetcher
 from forewarn.download.settings import DownloadConfig
 from forewarn.download.store import ReplyStore
 from forewarn.errors import ForewarnError
-from forewarn.simulation.files import MARKER
+from forewarn.sources.files import SIMULATED_MARKER
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ def download_market(
     ``credentials`` may hold ``{"tushare": {"token": ...}}``. The files that the reader sees
     change only once every request has been tried, so an interrupted run leaves them as they were.
     """
-    if (input_dir / MARKER).exists():
+    if (input_dir / SIMULATED_MARKER).exists():
         raise ForewarnError(
             f"{input_dir} holds the simulated demo market, and real data must not mix with it. "
             "Set input_dir to another folder."

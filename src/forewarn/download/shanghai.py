@@ -72,13 +72,16 @@ class BaostockHistory:
             for firm_id in wanted
         ]
         fetcher.fetch("Shanghai's ST history", requests)
-        rows = [
-            (f"{firm_id}.SH", f"ST{firm_id}" if flag == "1" else firm_id, date.replace("-", ""))
-            for firm_id in known
-            if fetcher.store.rows(_flags_name(firm_id))
-            for date, flag in _turns(fetcher.store.load(_flags_name(firm_id)))
-        ]
-        names = pd.DataFrame(rows, columns=TUSHARE_FIELDS[:3])
+        rows, last_days = [], []
+        for firm_id in known:
+            if fetcher.store.rows(_flags_name(firm_id)):
+                days = fetcher.store.load(_flags_name(firm_id))
+                days = days[days["isST"].isin(["0", "1"])].sort_values("date")
+                rows += _as_names(firm_id, days[days["isST"] != days["isST"].shift()])
+                last_days += _as_names(firm_id, days.tail(1))
+        # The latest day of all is a row too: the reader dates a source by its last record.
+        rows += sorted(last_days, key=lambda row: row[-1])[-1:]
+        names = pd.DataFrame(rows, columns=TUSHARE_FIELDS[:3]).drop_duplicates()
         return names.reindex(columns=TUSHARE_FIELDS).astype("str")
 
     def _flags(self, firm_id: str) -> pd.DataFrame:
@@ -100,10 +103,11 @@ class BaostockHistory:
         return pd.DataFrame(days, columns=result.fields)
 
 
-def _turns(days: pd.DataFrame) -> list[list[str]]:
-    """The date and flag of the first day, and of each day on which the flag changed."""
-    days = days[days["isST"].isin(["0", "1"])].sort_values("date")
-    return days.loc[days["isST"] != days["isST"].shift(), ["date", "isST"]].to_numpy().tolist()
+def _as_names(firm_id: str, days: pd.DataFrame) -> list[tuple[str, str, str]]:
+    return [
+        (f"{firm_id}.SH", f"ST{firm_id}" if flag == "1" else firm_id, date.replace("-", ""))
+        for date, flag in zip(days["date"], days["isST"], strict=True)
+    ]
 
 
 def _flags_name(firm_id: str) -> str:
