@@ -1,5 +1,6 @@
 """The layouts of CSMAR's tables."""
 
+import numpy as np
 import pandas as pd
 
 from forewarn.indicators import INDICATORS
@@ -8,6 +9,7 @@ from forewarn.sources.layout import Columns, Layout, Role
 FIRM = {"firm_id": ("Stkcd", "Symbol", "code")}
 PERIOD: Columns = {**FIRM, "period_end": ("Accper", "EndDate")}
 SCOPE = {"scope": "Typrep"}
+LOSSES_NEGATIVE_FROM = 2019
 
 BALANCE = {
     "cash": "A001101000",
@@ -49,6 +51,7 @@ INCOME = {
     "research_expense": "B001216000",
     "finance_expense": "B001211000",
     "impairment": "B001212000",
+    "credit_impairment": "B001307000",
     "investment_income": "B001302000",
     "operating_profit": "B001300000",
     "nonoperating_income": "B001400000",
@@ -78,14 +81,35 @@ def _ratio_layouts() -> list[Layout]:
     ]
 
 
+def _losses_positive(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add credit losses to impairment, and undo the minus sign that reports have had since 2019.
+
+    Losses far outnumber reversals, so the sign that most firms have in a period means a loss.
+    """
+    lines = rows.reindex(columns=["impairment", "credit_impairment"])
+    period = rows["period_end"]
+    negative = np.sign(lines).groupby(period).transform("sum") < 0
+    flipped = negative.mul(period.dt.year >= LOSSES_NEGATIVE_FROM, axis=0)
+    return rows.assign(impairment=lines.mask(flipped, -lines).sum(axis=1, min_count=1))
+
+
+def _company(rows: pd.DataFrame) -> pd.DataFrame:
+    """Latest details first. Statdt dates any change of status, and only D is a delisting."""
+    about = rows.reindex(columns=["status", "left_on", "as_of"])
+    delisted = about["status"].astype("str").str.upper() == "D"
+    rows = rows.assign(left_on=about["left_on"].where(delisted), as_of=about["as_of"])
+    return rows.sort_values("as_of", ascending=False, na_position="first", kind="stable")
+
+
 def _value_in_yuan(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(market_value=rows["market_value"] * 1000)
 
 
 LAYOUTS = [
     Layout("CSMAR FS_Combas", Role.BALANCE, PERIOD, BALANCE, SCOPE),
-    Layout("CSMAR FS_Comins", Role.INCOME, PERIOD, INCOME, SCOPE),
+    Layout("CSMAR FS_Comins", Role.INCOME, PERIOD, INCOME, SCOPE, _losses_positive),
     Layout("CSMAR FS_Comscfd", Role.ITEMS, PERIOD, CASH_FLOW, SCOPE),
+    Layout("CSMAR FS_Comscfi", Role.ITEMS, PERIOD, {"depreciation": "D000103000"}, SCOPE),
     Layout("CSMAR FI_T2", Role.ITEMS, PERIOD, {"recurring_profit": "F020102"}, SCOPE),
     *_ratio_layouts(),
     Layout("CSMAR FIN_Audit", Role.ITEMS, PERIOD, {"audit_opinion": "Audittyp"}),
@@ -104,15 +128,33 @@ LAYOUTS = [
         {"published_on": "Annodt"},
     ),
     Layout(
-        "CSMAR TRD_Co",
+        "CSMAR company details",
         Role.FIRMS,
         FIRM,
-        {"listed_on": "Listdt", "industry": "Nnindcd", "industry_2001": "Nindcd"},
-        {"name": "Stknme", "status": "Statco", "left_on": "Statdt"},
+        {
+            "listed_on": ("Listdt", "ListingDate"),
+            "industry": ("Nnindcd", "IndustryCodeC", "IndustryCode", "Nindcd", "Indcd"),
+        },
+        {"name": "Stknme", "status": "Statco", "left_on": "Statdt", "as_of": ("EndDate", "Accper")},
+        _company,
     ),
     Layout(
         "CSMAR SPT_Trdchg",
         Role.ST_EVENTS,
         {**FIRM, "date": ("Execudt", "Annoudt"), "change": "Chgtype"},
+    ),
+    Layout(
+        "CSMAR STK_LISTEDCOINFOANL names",
+        Role.YEARLY_NAMES,
+        {"firm_id": "Symbol", "period_end": "EndDate"},
+        {"name": "ShortName", "state": "ListingState"},
+    ),
+    # Stknme is never a label source: it is the name on the day of the download.
+    Layout(
+        "CSMAR statement names",
+        Role.YEARLY_NAMES,
+        {**FIRM, "period_end": "Accper"},
+        {"name": "ShortName"},
+        SCOPE,
     ),
 ]

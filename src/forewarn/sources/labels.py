@@ -1,73 +1,84 @@
-"""The ``events`` table, from the best label source in the folder."""
+"""Choosing the label source, and keeping to the firms and years that it can vouch for."""
 
-from dataclasses import dataclass, field
-
-import numpy as np
 import pandas as pd
 
-from forewarn.sources.cells import map_distinct
-from forewarn.sources.codes import is_flagged
-from forewarn.sources.layout import Role
-from forewarn.sources.statements import Tables, with_role
-from forewarn.tables import DESIGNATED, LEFT, RESTORED, date_in_year
+from forewarn.errors import ForewarnError
+from forewarn.sources.layout import Layout, Tables
+from forewarn.sources.own_labels import own_labels
+from forewarn.sources.selection import Selection
+from forewarn.sources.spells import Labels, events_of
+from forewarn.sources.st_labels import st_sources
+from forewarn.tables import DESIGNATED, LEFT
 
-MARKET_OPENED = pd.Timestamp("1990-12-01")
-
-
-def events_of(firm_id: pd.Series, date: pd.Series, kind: object) -> pd.DataFrame:
-    events = pd.DataFrame({"firm_id": firm_id, "date": date, "kind": kind})
-    return events.astype({"firm_id": "str", "date": "datetime64[us]", "kind": "str"})
-
-
-@dataclass(frozen=True)
-class Labels:
-    """Events, and the firms and years for which their absence means that nothing happened."""
-
-    events: pd.DataFrame
-    covered: set[str] = field(default_factory=set)
-    source: str | None = None
-    observed_through: int | None = None
+ST_BEGAN = 1998
+# So many designations, expected before a source's first record, cannot be absent by chance.
+TOO_MANY_TO_MISS = 10
 
 
-def read_labels(tables: Tables, firms: pd.DataFrame) -> Labels:
-    for layout, rows in with_role(tables, Role.PANEL).items():
-        last = rows.sort_values("period_end").groupby("firm_id").tail(1)
-        year = last["period_end"].dt.year
-        failed = last["status"] == "failed"
-        kind = np.where(failed, DESIGNATED, LEFT)
-        events = events_of(last["firm_id"], date_in_year(year + 1, "12-31"), kind)
-        events = events[failed | (year < year.max())]
-        return Labels(events, set(last["firm_id"]), layout.name, int(year.max()) + 1)
-    for rows in with_role(tables, Role.ST_EVENTS).values():
-        left = rows[rows["change"].str[1] == "X"]
-        states = rows.assign(
-            before=rows["change"].str[0] != "A", after=rows["change"].str[1] != "A"
+def labelled_layout(tables: Tables) -> Layout | None:
+    """The table that carries its own events, if there is one."""
+    carriers = (layout for layout, rows in tables.items() if {"event", "event_on"} & set(rows))
+    return next(carriers, None)
+
+
+def recorded_labels(tables: Tables, firms: pd.DataFrame, selection: Selection) -> list[Labels]:
+    """The user's own events, else the best record of ST for each exchange."""
+    if layout := labelled_layout(tables):
+        return [own_labels(layout, tables, firms)]
+    chosen: list[Labels] = []
+    waiting = firms
+    for labels in st_sources(tables, firms, selection):
+        covered = waiting[waiting["firm_id"].isin(labels.covered)]
+        shortens = any(labels.observed_through < other.observed_through for other in chosen)
+        # A source that ends earlier shortens every label, which Beijing alone is not worth.
+        if covered.empty or (shortens and (covered["exchange"] == "BSE").all()):
+            continue
+        taken = waiting["exchange"].isin(covered["exchange"])
+        source = labels.source
+        if chosen or not taken.all():
+            source += f" ({', '.join(sorted(set(covered['exchange'])))})"
+        events = labels.events[labels.events["firm_id"].isin(waiting.loc[taken, "firm_id"])]
+        years = labels.first_year, labels.observed_through
+        chosen.append(Labels(source, events, frozenset(covered["firm_id"]), *years))
+        waiting = waiting[~taken]
+        if waiting.empty:
+            break
+    return chosen
+
+
+def without_unobserved_years(
+    tables: Tables, labels: Labels, a_share: bool, selection: Selection
+) -> Tables:
+    """Drop the years before a label source starts, in which every firm would look healthy."""
+    periods = {layout: rows for layout, rows in tables.items() if "period_end" in rows}
+    if not periods or (a_share and labels.first_year <= ST_BEGAN):
+        return tables
+    early = {
+        layout: (rows["period_end"].dt.year + 1 < labels.first_year)
+        & rows["firm_id"].isin(labels.covered)
+        for layout, rows in periods.items()
+    }
+    before = max(rows.sum() for rows in early.values())
+    after = max((~rows).sum() for rows in early.values())
+    if (labels.events["kind"] == DESIGNATED).sum() * before <= TOO_MANY_TO_MISS * max(after, 1):
+        return tables
+    if not after:
+        raise ForewarnError(
+            f"The label source ({labels.source}) starts in {labels.first_year}, after all the "
+            "reports. Export it again for all years."
         )
-        states.loc[rows["change"].str[1] == "X", "after"] = states["before"]
-        return _spells(
-            states, firms, "dated ST events", events_of(left["firm_id"], left["date"], LEFT)
-        )
-    for rows in with_role(tables, Role.NAME_CHANGES).values():
-        states = rows.assign(
-            before=map_distinct(rows["name_before"], is_flagged, "bool"),
-            after=map_distinct(rows["name"], is_flagged, "bool"),
-        )
-        return _spells(states, firms, "dated short-name changes")
-    return Labels(events_of(pd.Series(), pd.Series(), LEFT))
+    reason = f"before the label source, which starts in {labels.first_year}"
+    return tables | {
+        layout: selection.drop(layout.name, rows, early[layout], reason)
+        for layout, rows in periods.items()
+    }
 
 
-def _spells(states: pd.DataFrame, firms: pd.DataFrame, source: str, *more: pd.DataFrame) -> Labels:
-    states = states.sort_values("date", kind="stable")
-    first = states.drop_duplicates("firm_id")
-    already = first.loc[first["before"], "firm_id"]
-    listed_on = already.map(firms.set_index("firm_id")["listed_on"]).fillna(MARKET_OPENED)
-    moves = states[states["before"] != states["after"]]
-    kind = np.where(moves["after"], DESIGNATED, RESTORED)
-    events = [
-        events_of(already, listed_on, DESIGNATED),
-        events_of(moves["firm_id"], moves["date"], kind),
-    ]
-    exchanges = firms.loc[firms["firm_id"].isin(states["firm_id"]), "exchange"]
-    covered = set(firms.loc[firms["exchange"].isin(exchanges), "firm_id"])
-    last = states["date"].max()
-    return Labels(pd.concat([*events, *more]), covered, source, last.year - (last.month < 12))
+def build_events(sources: list[Labels], firms: pd.DataFrame) -> pd.DataFrame:
+    """The sources' events and the stock lists' delistings, in order. A firm leaves once."""
+    gone = firms.dropna(subset="left_on")
+    delistings = events_of(gone["firm_id"], gone["left_on"], LEFT)
+    events = pd.concat([*(labels.events for labels in sources), delistings])
+    events = events.sort_values(["date", "firm_id"], kind="stable")
+    again = events.duplicated(["firm_id", "kind"]) & (events["kind"] == LEFT)
+    return events[~again].reset_index(drop=True)

@@ -2,13 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 
 import pandas as pd
 
+from forewarn.sources.config import Timing
+
 Columns = Mapping[str, str | tuple[str, ...]]
+PERIOD = ["firm_id", "period_end"]
+# Starts the field of a user's own column, which could otherwise be named like any other field.
+OWN = "own:"
 
 
 class Role(Enum):
@@ -22,14 +28,18 @@ class Role(Enum):
     FIRMS = auto()
     ST_EVENTS = auto()
     NAME_CHANGES = auto()
+    NAME_HISTORY = auto()  # each name and the day it began
     YEARLY_NAMES = auto()
-    PANEL = auto()  # firm-years that are not tied to the A-share market
+    PANEL = auto()  # firm-years with any items, columns and events
+    EVENT_LIST = auto()
+    FLAT = auto()
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """A mapping from canonical fields to a source's columns. A tuple lists alternative names.
+    """A mapping from canonical fields to a source's columns.
 
+    A tuple lists columns in order of preference: a row takes the first that it has filled.
     A sheet has the layout if it has all of ``required`` and, where there are ``values``, at least
     one of them. One sheet can have several layouts, as a cross-table query does.
     """
@@ -39,34 +49,67 @@ class Layout:
     required: Columns
     values: Columns = field(default_factory=dict)
     optional: Columns = field(default_factory=dict)
-    # Turns the parsed fields into canonical ones, where renaming is not enough.
+    # Turns the screened fields into canonical ones, where renaming is not enough.
     derive: Callable[[pd.DataFrame], pd.DataFrame] | None = None
-    # Whether ``firm_id`` is a Chinese stock code.
+    # Whether the layout shows that the folder is about A-shares.
     a_share: bool = True
+    # How to read an ``event`` field: see OwnTable.
+    timing: Timing | None = None
+    positive: tuple[str, ...] = ()
+    # For a user's table: every unmapped column is a feature, except for these.
+    all_but: frozenset[str] | None = None
+    categorical: frozenset[str] = frozenset()
+    # A service's cap on a reply. A file of exactly this length is incomplete.
+    row_cap: int | None = None
 
-    def locate(self, header: Collection[str]) -> dict[str, str]:
-        """The column of each field that a normalised header has; empty if it is another layout."""
-        required, values = _present(self.required, header), _present(self.values, header)
-        if len(required) < len(self.required) or (self.values and not values):
+    def locate(self, header: Sequence[str]) -> dict[str, list[int]]:
+        """The positions of each field in a normalised header; empty if it is another layout."""
+        required = _positions(self.required, header)
+        if len(required) < len(self.required):
             return {}
-        return required | values | _present(self.optional, header)
+        values = _positions(self.values, header)
+        if self.values and not values:
+            return {}
+        return required | values | _positions(self.optional, header)
+
+    def shortfall(self, header: Sequence[str]) -> tuple[int, list[str]]:
+        """How many fields a header has, and the required columns that it lacks."""
+        found = _positions({**self.required, **self.values}, header)
+        return len(found), [self.column(name) for name in self.required if name not in found]
+
+    def column(self, name: str) -> str:
+        """What the source calls a field."""
+        columns = {**self.required, **self.values, **self.optional}
+        return _aliases(columns.get(name, name.removeprefix(OWN)))[0]
 
 
-def _present(columns: Columns, header: Collection[str]) -> dict[str, str]:
-    found: dict[str, str] = {}
+Tables = dict[Layout, pd.DataFrame]
+
+
+def with_role(tables: Tables, *roles: Role) -> Tables:
+    return {layout: rows for layout, rows in tables.items() if layout.role in roles}
+
+
+def _aliases(columns: str | tuple[str, ...]) -> tuple[str, ...]:
+    return (columns,) if isinstance(columns, str) else columns
+
+
+def _positions(columns: Columns, header: Sequence[str]) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
     for name, aliases in columns.items():
-        for alias in (aliases,) if isinstance(aliases, str) else aliases:
-            if normalise(alias) in header:
-                found.setdefault(name, normalise(alias))
+        for alias in map(normalise, _aliases(aliases)):
+            if alias in header:
+                found.setdefault(name, []).extend(i for i, h in enumerate(header) if h == alias)
     return found
 
 
-def normalise(column: object) -> str:
+@lru_cache(maxsize=4096)
+def normalise(column: str) -> str:
     """A column name without its case, spacing, or the table prefix of a CSMAR query.
 
     >>> normalise(" FS_Combas-A001101000"), normalise("ShortName_EN")
     ('a001101000', 'shortname')
     """
-    name = unicodedata.normalize("NFKC", str(column)).strip().casefold()
+    name = unicodedata.normalize("NFKC", column).strip().casefold()
     name = re.sub(r"^(fs|fi|trd|stk|spt|fin|iar)_[a-z0-9]+[-.]|_en$", "", name)
-    return re.sub(r"[\s_\ufeff]", "", name)
+    return re.sub(r"[\s_\ufeff\u200b]", "", name)

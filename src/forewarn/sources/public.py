@@ -33,6 +33,41 @@ LAYOUTS = [
         },
     ),
     Layout(
+        "Tushare namechange",
+        Role.NAME_HISTORY,
+        {"firm_id": "ts_code", "name": "name", "date": "start_date"},
+        optional={"name_until": "end_date"},
+        row_cap=10_000,
+    ),
+    Layout(
+        "Exchange stock list",
+        Role.FIRMS,
+        {
+            "firm_id": (
+                "A股代码",
+                "证券代码",
+                "公司代码",
+                "原公司代码",
+                "A_STOCK_CODE",
+                "COMPANY_CODE",
+            ),
+            "listed_on": ("A股上市日期", "上市日期", "LIST_DATE"),
+        },
+        optional={
+            "name": (
+                "A股简称",
+                "证券简称",
+                "公司简称",
+                "原公司简称",
+                "SEC_NAME_CN",
+                "COMPANY_ABBR",
+            ),
+            "industry": "所属行业",
+            # akshare calls Shanghai's delisting date 暂停上市日期.
+            "left_on": ("终止上市日期", "暂停上市日期", "DELIST_DATE"),
+        },
+    ),
+    Layout(
         "Tushare stock_basic",
         Role.FIRMS,
         {"firm_id": "ts_code", "listed_on": "list_date"},
@@ -41,7 +76,8 @@ LAYOUTS = [
     Layout(
         "US bankruptcy panel",
         Role.PANEL,
-        {"firm_id": "company_name", "period_end": "year", "status": "status_label", **US_ITEMS},
+        {"firm_id": "company_name", "period_end": "year", "event": "status_label", **US_ITEMS},
         a_share=False,
+        timing="after_last_row",
     ),
 ]

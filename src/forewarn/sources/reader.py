@@ -1,6 +1,5 @@
 """The one reader: a folder of raw files to a ``Market``."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,24 +7,24 @@ import pandas as pd
 
 from forewarn.errors import ForewarnError
 from forewarn.rules import Rule
-from forewarn.sources import csmar, eastmoney, public
 from forewarn.sources.config import SourceConfig
-from forewarn.sources.extract import extract
-from forewarn.sources.files import SIMULATED_MARKER, find_files
 from forewarn.sources.firms import build_firms
-from forewarn.sources.labels import events_of, read_labels
+from forewarn.sources.folder import read_folder
+from forewarn.sources.labels import (
+    build_events,
+    labelled_layout,
+    recorded_labels,
+    without_unobserved_years,
+)
+from forewarn.sources.layout import Role, Tables, with_role
+from forewarn.sources.rule_labels import rule_labels
 from forewarn.sources.screening import screen
 from forewarn.sources.selection import Selection
-from forewarn.sources.sheets import FORMATS
-from forewarn.sources.statements import (
-    build_ratios,
-    build_statements,
-    publication_dates,
-    with_availability,
-)
-from forewarn.tables import LEFT, Market, Provenance
+from forewarn.sources.spells import Labels
+from forewarn.sources.statements import build_reports
+from forewarn.tables import Market, Provenance
 
-LAYOUTS = [*csmar.LAYOUTS, *public.LAYOUTS, *eastmoney.LAYOUTS]
+DEFAULT_CONFIG = SourceConfig()
 DOCUMENTS = {
     "firm_id": "str",
     "fiscal_year": "int64",
@@ -35,51 +34,61 @@ DOCUMENTS = {
 
 
 def read_market(
-    folder: Path,
-    config: SourceConfig = SourceConfig(),  # noqa: B008 (frozen)
-    rules: Sequence[Rule] | None = None,
+    folder: Path, config: SourceConfig = DEFAULT_CONFIG, rules: Sequence[Rule] | None = None
 ) -> Market:
-    """Read every recognised file under ``folder``. Nothing in it is changed."""
-    parts, files = defaultdict(list), []
-    for file in find_files(Path(folder)):
-        if file.suffix not in FORMATS:
-            files.append((file.name, None, 0, "not a table"))
-            continue
-        for sheet in FORMATS[file.suffix](file):
-            found = extract(sheet, LAYOUTS)
-            for layout, rows in found.items():
-                parts[layout].append(rows)
-            names = ", ".join(layout.name for layout in found) or None
-            count = max(map(len, found.values()), default=0)
-            files.append((sheet.name, names, count, "" if found else "no known layout"))
-    if not parts:
-        raise ForewarnError(f"No file in {folder} has a known layout. See docs/data.md.")
+    """Read every recognised file under ``folder``, which is left as it is.
+
+    ``rules`` replaces the exchanges' rules when labels have to be derived from the statements.
+    """
+    contents = read_folder(Path(folder), config)
+    a_share = _is_a_share_market(contents.tables, config)
     selection = Selection()
     tables = {
-        layout: screen(layout, pd.concat(parts[layout]), selection)
-        for layout in LAYOUTS
-        if layout in parts
+        layout: screen(layout, rows, a_share, selection) for layout, rows in contents.tables.items()
     }
-    a_share = any(layout.a_share for layout in tables)
-    published = publication_dates(tables, selection)
     firms = build_firms(tables, a_share)
-    labels = read_labels(tables, firms)
-    gone = firms.dropna(subset="left_on")
-    events = pd.concat([labels.events, events_of(gone["firm_id"], gone["left_on"], LEFT)])
-    events = events.sort_values(["date", "firm_id"], kind="stable")
-    events = events[~(events.duplicated(["firm_id", "kind"]) & (events["kind"] == LEFT))]
+    sources = recorded_labels(tables, firms, selection)
+    for labels in sources:
+        tables = without_unobserved_years(tables, labels, a_share, selection)
+    statements, ratios = build_reports(tables, selection)
+    if a_share and not sources and (derived := rule_labels(statements, firms, rules)):
+        sources = [derived]
+    labelled = firms["firm_id"].isin({firm for labels in sources for firm in labels.covered})
     return Market(
-        firms=firms.drop(columns="left_on").assign(labelled=firms["firm_id"].isin(labels.covered)),
-        statements=with_availability(build_statements(tables, selection), published),
-        ratios=with_availability(build_ratios(tables), published),
-        events=events.reset_index(drop=True),
+        firms=firms.drop(columns="left_on").assign(labelled=labelled),
+        statements=statements,
+        ratios=ratios,
+        events=build_events(sources, firms),
         documents=pd.DataFrame(columns=list(DOCUMENTS)).astype(DOCUMENTS),
         selection=selection.to_frame(),
-        files=pd.DataFrame(files, columns=["file", "layout", "rows", "note"]),
-        provenance=Provenance(
-            simulated=any(Path(folder).rglob(SIMULATED_MARKER)),
-            event="st" if a_share else "other",
-            label_source=labels.source,
-            observed_through=labels.observed_through,
-        ),
+        files=contents.files,
+        provenance=_provenance(tables, sources, a_share, contents.simulated),
+    )
+
+
+def _is_a_share_market(tables: Tables, config: SourceConfig) -> bool:
+    """Whether the firms are A-shares. Tables that cannot be about the same firms are refused."""
+    own = {table.file for table in config.tables}
+    for layout in tables:
+        foreign = not layout.a_share and layout.name not in own
+        flat = layout.role is Role.FLAT
+        for other in tables:
+            if other is not layout and (flat or (foreign and other.a_share)):
+                raise ForewarnError(
+                    f"{layout.name} and {other.name} cannot be joined, as they are not about the "
+                    "same firms. Give each its own input folder."
+                )
+    return any(layout.a_share for layout in tables)
+
+
+def _provenance(
+    tables: Tables, sources: list[Labels], a_share: bool, simulated: bool
+) -> Provenance:
+    carrier = labelled_layout(tables)
+    return Provenance(
+        simulated=simulated,
+        event="st" if (carrier.a_share if carrier else a_share) else "other",
+        label_source="; ".join(labels.source for labels in sources) or None,
+        observed_through=min((labels.observed_through for labels in sources), default=None),
+        dated=not with_role(tables, Role.FLAT),
     )

@@ -6,7 +6,7 @@ import pandas as pd
 
 
 class Selection:
-    """Every row leaves a table through ``drop``, so that none goes uncounted."""
+    """For each table the rows read, then the rows dropped for each reason."""
 
     def __init__(self) -> None:
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
@@ -20,6 +20,9 @@ class Selection:
     ) -> pd.DataFrame:
         self.count(table, reason, unwanted.sum())
         return rows[~unwanted] if unwanted.any() else rows
+
+    def describe(self, table: str) -> str:
+        return ", ".join(f"{reason}: {rows}" for reason, rows in self._counts[table].items())
 
     def to_frame(self) -> pd.DataFrame:
         counts = [

@@ -1,6 +1,5 @@
 """File formats. Each gives sheets: the top rows, to find a header in, and the cells under it."""
 
-import csv
 import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,13 +11,16 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook
+from scipy.io import arff
 
 from forewarn.errors import ForewarnError
+from forewarn.sources.delimited import DelimitedText
 from forewarn.sources.files import RawFile
 
 TOP_ROWS = 20
-ENCODINGS = ["utf_8", "gb18030", "utf_16", "cp1252"]
+CHUNK_ROWS = 500
+ENCODINGS = ["utf_8", "gb18030", "utf_16", "utf_16_le", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -34,47 +36,86 @@ class Sheet:
     cells: Callable[[int, list[int]], pd.DataFrame]
 
 
-def _parquet(file: RawFile) -> Iterator[Sheet]:
-    source = pq.ParquetFile(pa.BufferReader(file.read()))
-    names = source.schema_arrow.names
-
-    def cells(header: int, positions: list[int]) -> pd.DataFrame:
-        frame = source.read([names[at] for at in positions]).to_pandas(ignore_metadata=True)
-        return frame.set_axis(positions, axis=1).set_axis(frame.index + 1)
-
-    yield Sheet(file.name, [names], cells)
+def decode(data: bytes, name: str) -> str:
+    """The text of a file, whichever of the usual encodings it has."""
+    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
+    if match is None:
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise ForewarnError(
+            f"{name} is not UTF-8, GBK or UTF-16 text; as UTF-8 it breaks at line {line}. If that "
+            "is a character cut in two, export the table again without its free-text fields."
+        )
+    return str(match)
 
 
 def _workbook(file: RawFile) -> Iterator[Sheet]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
     for title in book.sheet_names:
-        rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         name = file.name if len(book.sheet_names) == 1 else f"{file.name} [{title}]"
-        yield Sheet(name, rows[:TOP_ROWS], partial(_grid_cells, rows))
+        top = list(islice(sheet.iter_rows(), TOP_ROWS)) if sheet.height else []
+        yield Sheet(name, top, partial(_workbook_cells, sheet))
 
 
-def _grid_cells(rows: list[list], header: int, positions: list[int]) -> pd.DataFrame:
-    grid = np.array(rows, dtype=object)[header + 1 :, positions]
-    grid[grid == ""] = np.nan
-    return pd.DataFrame(grid, range(header + 2, len(rows) + 1), positions, dtype=object)
+def _workbook_cells(sheet: CalamineSheet, header: int, positions: list[int]) -> pd.DataFrame:
+    """A chunk at a time, so that the unwanted columns are never all held as Python objects."""
+    rows = islice(sheet.iter_rows(), header + 1, None)
+    chunks = [np.empty((0, len(positions)), dtype=object)]
+    while chunk := list(islice(rows, CHUNK_ROWS)):
+        grid = np.array(chunk, dtype=object)[:, positions]
+        chunks.append(np.where(grid == "", np.nan, grid))
+    frame = pd.DataFrame(np.concatenate(chunks), columns=positions, dtype=object)
+    return frame.set_axis(frame.index + header + 2)
 
 
 def _delimited(file: RawFile) -> Iterator[Sheet]:
-    text = str(charset_normalizer.from_bytes(file.read(), cp_isolation=ENCODINGS).best())
-    top = list(islice(csv.reader(io.StringIO(text)), TOP_ROWS))
+    table = DelimitedText(file.name, decode(file.read(), file.name).encode())
+    yield Sheet(file.name, table.top(TOP_ROWS), table.cells)
+
+
+def _typed(name: str, columns: Sequence[str], load: Callable[[list], pd.DataFrame]) -> Sheet:
+    """A sheet of a format that stores its column names and types."""
 
     def cells(header: int, positions: list[int]) -> pd.DataFrame:
-        frame = pd.read_csv(io.StringIO(text), dtype=str, header=None, skiprows=header + 1)
-        if frame.shape[1] != len(top[header]):
-            raise ForewarnError(f"{file.name} has rows that do not match its header.")
-        return frame[positions].set_axis(frame.index + header + 2)
+        frame = load([columns[at] for at in positions])
+        return frame.set_axis(positions, axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
 
-    yield Sheet(file.name, top, cells)
+    return Sheet(name, [columns], cells)
+
+
+def _parquet(file: RawFile) -> Iterator[Sheet]:
+    source = pq.ParquetFile(pa.BufferReader(file.read()))
+    yield _typed(
+        file.name,
+        source.schema_arrow.names,
+        lambda columns: source.read(columns).to_pandas(ignore_metadata=True),
+    )
+
+
+def _stata(file: RawFile) -> Iterator[Sheet]:
+    data = file.read()
+    frame = pd.read_stata(io.BytesIO(data))
+    # Before format 118 a file names no encoding, and pandas hands its bytes over as Latin-1.
+    if not data.startswith(
+        (b"<stata_dta><header><release>118", b"<stata_dta><header><release>119")
+    ):
+        for column in frame.select_dtypes(["str", "category"]):
+            lines = "\n".join(frame[column].astype("str").fillna("").str.replace("\n", " "))
+            frame[column] = decode(lines.encode("latin-1"), file.name).split("\n")
+    yield _typed(file.name, list(frame), lambda columns: frame[columns])
+
+
+def _arff(file: RawFile) -> Iterator[Sheet]:
+    frame = pd.DataFrame(arff.loadarff(io.StringIO(decode(file.read(), file.name), None))[0])
+    for column in frame.select_dtypes(exclude=["number", "datetime"]):
+        frame[column] = frame[column].str.decode("ascii")
+    yield _typed(file.name, list(frame), lambda columns: frame[columns])
 
 
 FORMATS: dict[str, Callable[[RawFile], Iterator[Sheet]]] = {
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls"], _workbook),
+    **dict.fromkeys([".csv", ".tsv", ".txt"], _delimited),
     ".parquet": _parquet,
-    ".xlsx": _workbook,
-    ".xls": _workbook,
-    ".csv": _delimited,
+    ".dta": _stata,
+    ".arff": _arff,
 }

@@ -1,0 +1,96 @@
+"""From records of a firm's state to the events that start and end its spells of distress."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from forewarn.tables import DESIGNATED, LEFT, RESTORED, date_in_year
+
+# A year counts as fully reported once it has this share of the firms of the year before.
+COMPLETE_YEAR = 0.9
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Events, and the firms and calendar years for which no event means that none happened."""
+
+    source: str
+    events: pd.DataFrame
+    covered: frozenset[str]
+    first_year: int
+    observed_through: int
+
+
+def events_of(firm_id: pd.Series, date: object, kind: object) -> pd.DataFrame:
+    events = pd.DataFrame({"firm_id": firm_id, "date": date, "kind": kind})
+    events = events.astype({"firm_id": "str", "date": "datetime64[us]", "kind": "str"})
+    return events.reset_index(drop=True)
+
+
+def with_state_before(states: pd.DataFrame, healthy_at_first: bool = False) -> pd.DataFrame:
+    """Add ``before`` to records of ``firm_id``, ``date`` and ``after``.
+
+    A firm's first record is no change, unless firms are known to be ``healthy_at_first``.
+    """
+    states = states.sort_values("date", kind="stable").reset_index(drop=True)
+    before = states.groupby("firm_id")["after"].shift()
+    at_first = states["after"] & (not healthy_at_first)
+    return states.assign(before=before.fillna(at_first).astype(bool))
+
+
+def net_by_day(changes: pd.DataFrame) -> pd.DataFrame:
+    """One change per firm and day, whichever order a file lists that day's changes in."""
+    steps = changes.assign(step=changes["after"].astype(int) - changes["before"].astype(int))
+    days = steps.groupby(["firm_id", "date"], as_index=False).agg(
+        step=("step", "sum"), before=("before", "all"), ever=("before", "any")
+    )
+    # In and out again on one day changes nothing, and does not say from which state.
+    days = days[(days["step"] != 0) | (days["before"] == days["ever"])]
+    still = (days["step"] == 0) & days["before"]
+    return days.assign(before=(days["step"] < 0) | still, after=(days["step"] > 0) | still)
+
+
+def spell_events(changes: pd.DataFrame, firms: pd.DataFrame) -> pd.DataFrame:
+    """The events in records of ``firm_id``, ``date``, and distress ``before`` and ``after``.
+
+    A firm that is first seen in distress has been in it since an unknown day. It is taken to be
+    so from its listing, which gives no year a label that it may not deserve.
+    """
+    changes = changes.sort_values("date", kind="stable")
+    first = changes.drop_duplicates("firm_id")
+    already = first[first["before"]]
+    listed_on = firms.set_index("firm_id")["listed_on"].reindex(already["firm_id"]).to_numpy()
+    since = already["date"].where(already["date"] <= listed_on, listed_on)
+    moves = changes[changes["before"] != changes["after"]]
+    return pd.concat(
+        [
+            events_of(already["firm_id"], since.fillna(pd.Timestamp("1900-01-01")), DESIGNATED),
+            events_of(
+                moves["firm_id"], moves["date"], np.where(moves["after"], DESIGNATED, RESTORED)
+            ),
+        ]
+    )
+
+
+def exits(rows: pd.DataFrame, last_year: int) -> pd.DataFrame:
+    """A firm whose yearly rows stop before ``last_year`` leaves in the year after its last."""
+    last = rows.groupby("firm_id", as_index=False)["period_end"].max()
+    gone = last[last["period_end"].dt.year < last_year]
+    return events_of(gone["firm_id"], a_year_later(gone["period_end"]), LEFT)
+
+
+def a_year_later(period_end: pd.Series) -> pd.Series:
+    return date_in_year(period_end.dt.year + 1, "12-31")
+
+
+def last_complete_year(period_end: pd.Series) -> int:
+    """The last year of a yearly table that is not a download's part-year."""
+    counts = period_end.dt.year.value_counts().sort_index()
+    return int(counts.index[counts >= COMPLETE_YEAR * counts.shift(fill_value=0)].max())
+
+
+def last_observed_year(dates: pd.Series) -> int:
+    """The year of a source's last record if that is in December, else the year before."""
+    last = dates.max()
+    return int(last.year - (last.month < 12))

@@ -1,0 +1,115 @@
+import gzip
+
+import pandas as pd
+import pytest
+
+from forewarn.errors import ForewarnError
+from forewarn.sources import SourceConfig, read_market
+from tests.sources.markets import write, xlsx, zipped
+
+HEADER = "Stkcd,Accper,A001000000,Remark\n"
+GOOD = f"{HEADER}1,2019-12-31,5,x\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("2,2019-12-31,five,x", "a.csv, row 3, column A001000000: 'five' is not a number"),
+        ('2,2019-12-31,5,"two\nlines"\n\n3,2019-13-31,5,x', "row 6, column Accper: .* not a date"),
+        (",2019-12-31,5,x", "row 3, column Stkcd: the empty cell"),
+        ("1,2019-12-31,6,x", "column A001000000 .* a.csv, row 2 has 5.0 but a.csv, row 3 has 6.0"),
+        ("2,2019-12-31,5,x,y", "row 3 is damaged .5 fields under 4"),
+        ("2,2019-12", "row 3 is damaged"),
+        ("000002", "row 3 is damaged"),
+        ('2,2019-12-31,5,"open\n3,2019-12-31,5,x', "row 3 is damaged"),
+        ('2,2019-12-31,5,"open\n3,2019-12-31,5,"x', "row 3 is damaged"),
+    ],
+)
+def test_a_bad_record_is_named(tmp_path, rows, message):
+    write(tmp_path, "a.csv", GOOD + rows)
+    with pytest.raises(ForewarnError, match=message):
+        read_market(tmp_path)
+
+
+def test_a_bad_cell_in_a_workbook_has_the_row_that_excel_shows(tmp_path):
+    rows = [[None] * 3, ["Stkcd", "Accper", "A001000000"], ["1", "2019", 5], ["2", "2019", "x"]]
+    (tmp_path / "a.xlsx").write_bytes(xlsx(pd.DataFrame(rows, columns=[None] * 3)))
+    with pytest.raises(ForewarnError, match=r"a\.xlsx, row 5, column A001000000"):
+        read_market(tmp_path)
+
+
+def test_two_columns_of_one_name_must_agree(tmp_path):
+    write(tmp_path, "a.csv", "Stkcd,Accper,A001000000,A001000000\n1,2019,5,5\n2,2019,5,6")
+    with pytest.raises(ForewarnError, match=r"row 3.*differs from the other column"):
+        read_market(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.zip", "a.parquet", "a.dta", "a.csv.gz", "a.arff"])
+@pytest.mark.parametrize("content", [b"<html>Service unavailable</html>", b""])
+def test_a_file_that_is_not_what_it_says_is_named(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(ForewarnError, match=name):
+        read_market(tmp_path)
+
+
+def test_a_character_cut_in_two_is_located(tmp_path):
+    (tmp_path / "a.csv").write_bytes(f"{GOOD}2,2019,5,保留意见".encode("utf-8-sig")[:-1] + b"\n")
+    with pytest.raises(ForewarnError, match="line 3"):
+        read_market(tmp_path)
+
+
+def test_unused_files_are_listed_with_the_reason(tmp_path):
+    write(tmp_path, "a.csv", GOOD)
+    write(tmp_path, "b.csv", "Stkcd,Execudt\n1,2019-05-01")
+    write(tmp_path, "c.csv", "")
+    write(tmp_path, "d.csv", HEADER)
+    write(tmp_path, ".download/e.csv", GOOD)
+    files = read_market(tmp_path).files
+    assert files["layout"].notna().tolist() == [True, False, False, True]
+    assert files["note"].tolist()[1:3] == ["lacks the column Chgtype of CSMAR SPT_Trdchg", "empty"]
+
+
+def test_a_folder_without_data_is_refused(tmp_path):
+    with pytest.raises(ForewarnError, match="Check input_dir"):
+        read_market(tmp_path / "absent")
+    with pytest.raises(ForewarnError, match=r"No table in .* has a known layout"):
+        read_market(tmp_path)
+    write(tmp_path, "a.csv", "Stkcd,Accper,Typrep,A001000000\n1,2019,B,5")
+    with pytest.raises(ForewarnError, match=r"a\.csv has no usable row .*parent company only: 1"):
+        read_market(tmp_path)
+
+
+LONG = GOOD.encode() * 4000
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.zip", zipped({"a.csv": LONG})),
+        ("a.zip", zipped({"b.zip": zipped({"a.csv": LONG})})),
+        ("a.xlsx", zipped({"xl/worksheets/sheet1.xml": LONG})),
+        ("a.csv.gz", gzip.compress(LONG)),
+    ],
+    ids=["zip", "nested", "xlsx", "gzip"],
+)
+def test_an_archive_past_the_limit_is_refused(tmp_path, name, data):
+    (tmp_path / name).write_bytes(data)
+    with pytest.raises(ForewarnError, match=f"{name} unpacks to more than 0.0001 GB"):
+        read_market(tmp_path, SourceConfig(max_unpacked_gb=0.0001))
+
+
+def test_no_member_is_written_anywhere(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.zip").write_bytes(zipped({"../out.csv": GOOD}))
+    assert len(read_market(tmp_path / "in").statements) == 1
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.zip", "in"]
+
+
+def test_simulated_and_real_data_never_mix(tmp_path):
+    write(tmp_path, "demo/SIMULATED.txt", "simulated")
+    write(tmp_path, "demo/a.csv", GOOD)
+    assert read_market(tmp_path).provenance.simulated
+    assert read_market(tmp_path / "demo").provenance.simulated
+    write(tmp_path, "real.csv", GOOD)
+    with pytest.raises(ForewarnError, match=r"simulated market in demo beside real\.csv"):
+        read_market(tmp_path)

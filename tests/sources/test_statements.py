@@ -1,0 +1,134 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from forewarn.sources import read_market
+from forewarn.tables import ITEMS
+from tests.sources.markets import dropped, events, write
+
+
+def column(frame, name):
+    return frame[name].replace(np.nan, None).tolist()
+
+
+def test_every_dropped_row_is_counted(tmp_path):
+    write(
+        tmp_path,
+        "a.csv",
+        """Stkcd,Accper,Typrep,A001000000
+        1,2019-12-31,A,10
+        1,2019-12-31,A,10
+        1,2019-12-31,B,11
+        1,2020-01-01,A,12
+        1,2020-03-31,A,13
+        1,2020-05-31,A,14
+        1,2020-12-31,A,15
+        2,2019-12-31,A,
+        200002,2019-12-31,A,16
+        T00018,2019-12-31,A,17""",
+    )
+    write(tmp_path, "b.csv", "Stkcd,Accper,B002000000\n1,2019-12-31,3")
+    market = read_market(tmp_path)
+    assert market.statements["total_assets"].tolist() == [10, 13]
+    assert list(market.statements) == ["firm_id", "period_end", "available_on", *ITEMS]
+    counts = dropped(market, "CSMAR FS_Combas")
+    assert next(iter(counts.items())) == ("read", 10)
+    assert list(counts.values())[1:] == [1] * 8
+
+
+def test_a_report_counts_from_its_publication_or_else_the_deadline(tmp_path):
+    write(
+        tmp_path, "a.csv", "Stkcd,Accper,A001000000\n1,2017,1\n1,2018,1\n1,2019,1\n1,2020-06-30,1"
+    )
+    write(tmp_path, "b.csv", "Stkcd,Accper,Reptyp,Annodt\n1,2018,4,2018-03-01\n1,2019,4,2020-06-20")
+    write(tmp_path, "audit.csv", "Stkcd,Accper,Annodt,Audittyp\n1,2017,2018-02-01,保留意见加事项段")
+    statements = read_market(tmp_path).statements
+    days = statements["available_on"].dt.strftime("%Y-%m-%d").tolist()
+    assert days == ["2018-04-30", "2019-04-30", "2020-06-20", "2020-08-31"]
+    assert column(statements, "audit_opinion") == [2, None, None, None]
+
+
+def test_a_cross_table_query_is_several_tables(tmp_path):
+    write(
+        tmp_path,
+        "跨表查询.csv",
+        """code,stknme,listingDate,EndDate,FS_Combas-A001000000,FI_T5-F050201B,TRD_Year-Ysmvttl
+        4,*ST 国华,1991-01-14,2010,50,0.25,7
+        4,*ST 国华,1991-01-14,2011,,,""",
+    )
+    market = read_market(tmp_path)
+    assert market.statements[["total_assets", "market_value"]].to_numpy().tolist() == [[50, 7000]]
+    assert market.ratios["roa"].tolist() == [0.25]
+    assert market.firms["listed_on"].tolist() == [pd.Timestamp("1991-01-14")]
+    assert market.provenance.label_source is None
+
+
+def test_csmar_impairment_is_a_positive_loss_in_every_year(tmp_path):
+    rows = "1,2018,5,\n2,2018,-1,\n1,2019,-5,-2\n2,2019,1,\n3,2019,-4,"
+    write(tmp_path, "a.csv", f"Stkcd,Accper,B001212000,B001307000\n{rows}")
+    assert read_market(tmp_path).statements["impairment"].tolist() == [5, 7, -1, -1, 4]
+
+
+def test_eastmoney_refiling_a_year_in_a_later_format_changes_nothing(tmp_path):
+    write(
+        tmp_path,
+        "income.csv",
+        "SECURITY_CODE,REPORT_DATE,MANAGE_EXPENSE,RESEARCH_EXPENSE,ASSET_IMPAIRMENT_LOSS,"
+        "ASSET_IMPAIRMENT_INCOME,CREDIT_IMPAIRMENT_INCOME\n"
+        "1,2017-12-31,10,,5,,\n2,2017-12-31,6,4,,-3,-2\n3,2018-12-31,6,4,5,-5,",
+    )
+    write(
+        tmp_path,
+        "balance.csv",
+        "SECURITY_CODE,REPORT_DATE,ACCOUNTS_RECE,NOTE_RECE,NOTE_ACCOUNTS_RECE\n"
+        "1,2017-12-31,8,1,9\n2,2017-12-31,,1,9\n3,2018-12-31,,,",
+    )
+    write(tmp_path, "more.csv", "SECURITY_CODE,REPORT_DATE,TOTAL_ASSETS\n3,2018-12-31,1")
+    write(tmp_path, "cash.csv", "SECUCODE,REPORT_DATE,NETCASH_OPERATE\n000003.SZ,2018-12-31,2")
+    statements = read_market(tmp_path).statements
+    pd.testing.assert_series_equal(*(statements.iloc[i, 1:] for i in (0, 1)), check_names=False)
+    assert column(statements, "impairment") == [5, 5, 5]
+    assert column(statements, "research_expense") == [None, None, 4]
+    assert column(statements, "operating_cash_flow") == [None, None, 2]
+
+
+@pytest.mark.parametrize(
+    ("field", "finance", "other"),
+    [("Nnindcd", "J66", "I65"), ("Nindcd", "I01", "J01"), ("Indcd", "0001", "0003")],
+)
+def test_finance_in_each_industry_scheme(tmp_path, field, finance, other):
+    write(tmp_path, "co.csv", f"Stkcd,{field}\n1,{finance}\n2,{other}")
+    assert read_market(tmp_path).firms["financial"].tolist() == [True, False]
+
+
+def test_the_exchanges_lists_give_listings_and_delistings(tmp_path):
+    write(tmp_path, "1.csv", "A股代码,A股简称,A股上市日期,所属行业\n1,平安银行,1991-04-03,J 金融业")
+    write(tmp_path, "2.csv", "证券代码,上市日期,终止上市日期\n300104,2010-08-12,2020-07-21")
+    write(tmp_path, "3.csv", "A_STOCK_CODE,LIST_DATE\n600018,20061026\n688001,20190722")
+    write(tmp_path, "4.csv", "公司代码,上市日期,暂停上市日期\n600018,2000-07-19,2006-10-20")
+    market = read_market(tmp_path)
+    assert market.firms[["exchange", "board", "financial"]].to_numpy().tolist() == [
+        ["SZSE", "main", True],
+        ["SZSE", "chinext", False],
+        ["SSE", "main", False],
+        ["SSE", "star", False],
+    ]
+    assert events(market) == [("300104", "2020-07-21", "left")]
+
+
+def test_the_us_panel_fails_after_its_last_row(tmp_path):
+    rows = [
+        ("A", "failed", 2000),
+        ("A", "failed", 2002),
+        ("B", "alive", 2000),
+        ("NA", "alive", 2003),
+    ]
+    items = {f"X{number}": number for number in range(1, 19)}
+    panel = pd.DataFrame(rows, columns=["company_name", "status_label", "year"]).assign(**items)
+    panel.to_csv(tmp_path / "us.csv", index=False)
+    market = read_market(tmp_path)
+    assert events(market) == [("B", "2001-12-31", "left"), ("A", "2003-12-31", "designated")]
+    assert (market.provenance.event, market.provenance.observed_through) == ("other", 2004)
+    assert market.statements["total_assets"].tolist() == [10] * 4
+    assert market.firms["labelled"].all()
+    assert market.ratios.empty
