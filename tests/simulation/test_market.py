@@ -123,7 +123,7 @@ def test_reports_appear_only_while_a_firm_is_listed_or_in_its_prospectus(market)
 
 
 def test_codes_stay_unique_in_the_largest_market():
-    firms = draw_firms(DemoConfig(firms=100_000), np.random.default_rng(0))
+    firms = draw_firms(DemoConfig(firms=50_000), np.random.default_rng(0))
     assert firms["firm_id"].is_unique
     assert firms["firm_id"].str.fullmatch(r"[036]\d{5}").all()
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from forewarn.indicators import INDICATORS
 from forewarn.simulation.exchange import DAY, DELISTED, NORMAL, ST, STAR_ST
-from forewarn.simulation.fields import RATIO_FIELDS, STATEMENT_FIELDS
+from forewarn.simulation.fields import ITEM_NAMES, RATIO_FIELDS, STATEMENT_FIELDS
 from forewarn.simulation.market import SimulatedMarket
 
 NAME_PREFIXES = {NORMAL: "", ST: "ST", STAR_ST: "*ST", DELISTED: "退市"}
@@ -60,7 +61,9 @@ def _statements(
     rows[SOMETIMES_BLANK] = rows[SOMETIMES_BLANK].mask(blank)
     rows[BLANK_WHEN_ZERO] = rows[BLANK_WHEN_ZERO].replace(0, np.nan)
     for table, fields in STATEMENT_FIELDS.items():
-        amounts = {code: rows[item].astype("Int64") for item, (code, _) in fields.items()}
+        amounts = {
+            fields[item]: rows[item].astype("Int64") for item in ITEM_NAMES if item in fields
+        }
         yield table, rows[["Stkcd", "Accper", "Typrep"]].assign(**amounts)
 
 
@@ -80,11 +83,11 @@ def _stray_rows(annual: pd.DataFrame, rng: np.random.Generator) -> list[pd.DataF
 def _vendor_ratios(annual: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Like CSMAR, leave a ratio blank unless its denominator is positive."""
     for table, fields in RATIO_FIELDS.items():
-        ratios = {
-            code: (annual[top] / annual[bottom].where(annual[bottom] > 0)).round(6)
-            for code, (_, top, bottom) in fields.items()
-        }
-        yield table, annual[["Stkcd", "Accper"]].assign(Typrep="A", **ratios)
+        ratios = annual[["Stkcd", "Accper"]].assign(Typrep="A")
+        for indicator, (top, bottom) in fields.items():
+            ratio = annual[top] / annual[bottom].where(annual[bottom] > 0)
+            ratios[INDICATORS[indicator].csmar_code] = ratio.round(6)
+        yield table, ratios
 
 
 def _market_values(annual: pd.DataFrame) -> pd.DataFrame:

@@ -12,10 +12,12 @@ import xlsxwriter
 from forewarn.errors import ForewarnError
 from forewarn.simulation.exports import csmar_tables
 from forewarn.simulation.fields import CHINESE_NAMES, unit_of
+from forewarn.simulation.firms import draw_firms
 from forewarn.simulation.market import simulate_market
 from forewarn.simulation.settings import DemoConfig
+from forewarn.sources.codes import A_SHARE
+from forewarn.sources.files import SIMULATED_MARKER
 
-MARKER = "SIMULATED.txt"
 NOTICE = "This market is simulated by forewarn. No firm, figure or event in these files is real:"
 SMALL_TABLES = ("TRD_Co", "SPT_Trdchg")
 # CSMAR splits a table at this length, which also keeps it within a worksheet.
@@ -25,12 +27,13 @@ DEFAULT_CONFIG = DemoConfig()
 
 def write_demo_market(folder: Path, config: DemoConfig = DEFAULT_CONFIG) -> None:
     """Write a simulated market into a folder that is new, empty or holds an earlier demo."""
+    _check_codes(config)
     _remove_earlier_demo(folder)
     folder.mkdir(parents=True, exist_ok=True)
     # A stream of its own, so that the gaps in the files are independent of the market.
     gaps = np.random.default_rng([config.seed, 1])
     # A file is listed before it exists, so even an interrupted demo is marked and replaceable.
-    with (folder / MARKER).open("w", encoding="utf-8", buffering=1) as marker:
+    with (folder / SIMULATED_MARKER).open("w", encoding="utf-8", buffering=1) as marker:
         marker.write(f"{NOTICE}\n")
         for name, table in csmar_tables(simulate_market(config), gaps):
             suffix = config.file_format
@@ -43,9 +46,23 @@ def write_demo_market(folder: Path, config: DemoConfig = DEFAULT_CONFIG) -> None
                 write(_with_text_dates(table.iloc[start : start + ROWS_PER_FILE]), path)
 
 
+def _check_codes(config: DemoConfig) -> None:
+    """The reader would drop a firm whose code lies beyond the exchanges' ranges."""
+    codes = draw_firms(config, np.random.default_rng(config.seed))["firm_id"]
+    if not codes.str.fullmatch(A_SHARE).all():
+        raise ForewarnError(
+            f"The exchanges' code ranges have no room for {config.firms:,} simulated firms. "
+            "Lower demo.firms; 8,000 fit."
+        )
+
+
 def _remove_earlier_demo(folder: Path) -> None:
-    marker = folder / MARKER
-    ours = [MARKER, *marker.read_text(encoding="utf-8").splitlines()] if marker.exists() else []
+    marker = folder / SIMULATED_MARKER
+    ours = (
+        [SIMULATED_MARKER, *marker.read_text(encoding="utf-8").splitlines()]
+        if marker.exists()
+        else []
+    )
     found = sorted(folder.glob("[!.]*"))
     if others := [path.name for path in found if path.name not in ours]:
         raise ForewarnError(

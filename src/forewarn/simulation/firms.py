@@ -22,6 +22,8 @@ INDUSTRIES = {
     "K70": (0.07, 0.3, 1.5),
 }
 FIRST_CODES = {"shanghai": 600_000, "shenzhen": 1, "chinext": 300_001}
+# Shanghai gives no shares the codes that start with 602 or 604.
+UNUSED_BLOCKS = (602_000, 604_000)
 MARKET_OPENED = np.datetime64("1991-01-02")
 CHINEXT_OPENED = np.datetime64("2009-10-30")
 LISTED_AT_START = 0.55
@@ -35,6 +37,8 @@ def draw_firms(config: DemoConfig, rng: np.random.Generator) -> pd.DataFrame:
     chinext = (listed_on >= CHINEXT_OPENED) & (rng.random(config.firms) < CHINEXT_SHARE_OF_LISTINGS)
     firms = pd.DataFrame({"market": np.where(chinext, "chinext", market), "listed_on": listed_on})
     code = firms["market"].map(FIRST_CODES) + firms.groupby("market").cumcount()
+    for block in UNUSED_BLOCKS:
+        code += 1000 * (code >= block)
     share, turnover, cyclicality = np.array(list(INDUSTRIES.values())).T
     industry = rng.choice(len(INDUSTRIES), config.firms, p=share)
     return firms.assign(

@@ -14,7 +14,7 @@ class DemoConfig(Config):
     end of the following year, as in a download made on the next New Year's Day.
     """
 
-    firms: int = Field(default=1000, ge=10, le=100_000)
+    firms: int = Field(default=1000, ge=10, le=50_000)
     first_year: int = Field(default=2005, ge=2002)
     last_year: int = Field(default=2022, le=2050)
     seed: int = Field(default=0, ge=0)
