@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forewarn.sources import read_market
-from tests.sources.markets import FLAVOURS, csmar_market, save
+from tests.sources.markets import FLAVOURS, csmar_market, save, write
 
 TABLES = len(csmar_market(0))
 
@@ -52,3 +52,11 @@ def test_a_download_lists_its_members_by_their_chinese_names(tmp_path_factory):
     files = read(tmp_path_factory, 0, ["zip"] + [None] * (TABLES - 1)).files.set_index("file")
     assert "not a table" in files.loc["表FS_Combas211423212.zip/版权声明.pdf", "note"]
     assert "description" in files.loc["表FS_Combas211423212.zip/FS_Combas[DES][csv].txt", "note"]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Doë Räsü", "utf-8"), ("欣泰退", "utf-8"), ("欣泰退", "gbk")]
+)
+def test_a_few_letters_among_numbers_keep_their_encoding(tmp_path, name, encoding):
+    write(tmp_path, "a.csv", f"ts_code,list_date,name\n300372.SZ,20140127,{name}", encoding)
+    assert read_market(tmp_path).firms["name"].item() == name

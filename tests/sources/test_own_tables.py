@@ -62,12 +62,13 @@ def test_events_from_a_file_of_their_own(tmp_path):
 
 
 def test_extra_columns_join_a_csmar_panel(tmp_path):
-    write(tmp_path, "FI_T5.csv", "Stkcd,Accper,F050201B\n000001,2019-12-31,0.1")
+    write(tmp_path, "csmar.csv", "Stkcd,Accper,F050201B,A001000000\n000001,2019-12-31,0.1,9")
     write(tmp_path, "panel.csv", "Company,FY,pledged,owner,known\n000001.SZ,2019,0.4,2,2020-08-01")
     market = read(tmp_path, {**PANEL, "categorical": ["owner"], "available_on": "known"})
     row = market.ratios.squeeze()
     assert row[["firm_id", "roa", "pledged", "owner"]].tolist() == ["000001", 0.1, 0.4, "2"]
     assert row["available_on"] == pd.Timestamp("2020-08-01")
+    assert market.statements["available_on"].item() == pd.Timestamp("2020-04-30")
 
 
 def test_a_flat_table_makes_each_row_a_firm(tmp_path):

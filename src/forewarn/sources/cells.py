@@ -14,9 +14,11 @@ MISSING = (
     *("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n"),
 )
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+GROUPING = " '’\u00a0\u202f"
+LOOKS_NUMERIC = rf"[-+−(¥￥$€£ ]*[.,]?[0-9][0-9.,{GROUPING}]*(?:[eE][+-]?[0-9]+)?[-)%€ ]*"
 # Numbers that only make sense with this decimal mark, because it cannot be grouping thousands.
 DECIMAL_PROOF = {
-    mark: rf"\W*(?:(?:0|\d{{4,}}|\d+(?:[{other} ']\d{{3}})+)[{mark}]\d+"
+    mark: rf"\W*(?:(?:0|\d{{4,}}|\d+(?:[{other}{GROUPING}]\d{{3}})+)[{mark}]\d+"
     rf"|\d+[{mark}](?:\d\d?|\d{{4,}})|\d+(?:[{other}]\d{{3}}){{2,}})(?:[eE][+-]?\d+)?\W*"
     for mark, other in (".,", ",.")
 }
@@ -46,7 +48,8 @@ def reject(bad: pd.Series, cells: pd.Series, problem: str) -> None:
 def texts(cells: pd.Series, missing: Iterable[str] = MISSING) -> pd.Series:
     """Stripped text. Whole numbers lose the ``.0`` that a spreadsheet or pandas gives them."""
     positions, distinct = pd.factorize(cells)
-    text = pd.Series(distinct).astype("str").str.strip().str.strip("\u200b\ufeff")
+    text = pd.Series(distinct).astype("str").str.replace("\u00a0", " ")
+    text = text.str.strip().str.strip("\u200b\ufeff")
     text = text.str.replace(r'^(?:(\d+)\.0|="(.*)")$', r"\1\2", regex=True)
     text = text.mask(text.str.lower().isin(missing))
     return pd.Series(text.array.take(positions, allow_fill=True), index=cells.index)
@@ -117,7 +120,7 @@ def mostly_numbers(cells: pd.Series) -> bool:
     if _is_numeric(cells):
         return True
     text = texts(cells.dropna().iloc[:: len(cells) // 1000 + 1]).dropna()
-    numeric = text.str.fullmatch(r"[^\pL\d]*\d[\d., '’\x{a0}\x{202f}]*([eE][+-]?\d+)?[^\pL\d]*")
+    numeric = text.str.fullmatch(LOOKS_NUMERIC)
     return 2 * numeric.sum() >= len(text)
 
 

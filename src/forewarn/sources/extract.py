@@ -15,6 +15,8 @@ from forewarn.sources.sheets import Sheet
 Fields = dict[str, list[int]]
 # CSMAR puts Chinese names and units under the codes.
 LABEL_ROWS = 2
+# A number or a date, which no label row holds.
+DATUM = rf"{cells.LOOKS_NUMERIC}|.*[0-9]{{4}}.*"
 
 
 @dataclass(frozen=True)
@@ -83,8 +85,8 @@ def _without_notes(body: pd.DataFrame, firm: int | None) -> pd.DataFrame:
     unwanted = []
     if firm is not None:
         for number, row in body.head(LABEL_ROWS).iterrows():
-            text = row.dropna().astype("str")
-            if text.str.match(r"\W*\d").any() or cells.texts(row[[firm]]).str.contains(r"\d").any():
+            text = row.astype("str")
+            if text.str.fullmatch(DATUM).any() or text[[firm]].str.contains("[0-9]").any():
                 break
             unwanted.append(number)
     if body.shape[1] > 1:

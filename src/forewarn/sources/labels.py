@@ -16,8 +16,10 @@ TOO_MANY_TO_MISS = 10
 
 
 def labelled_layout(tables: Tables) -> Layout | None:
-    """The table that carries its own events, if there is one."""
-    carriers = (layout for layout, rows in tables.items() if {"event", "event_on"} & set(rows))
+    """The table that carries its own events, if any. The user's tables come last, and win."""
+    carriers = (
+        layout for layout, rows in reversed(tables.items()) if {"event", "event_on"} & set(rows)
+    )
     return next(carriers, None)
 
 

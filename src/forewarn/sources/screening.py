@@ -19,7 +19,7 @@ SAME_FIGURE = 1e-9
 
 def screen(layout: Layout, rows: pd.DataFrame, a_share: bool, selection: Selection) -> pd.DataFrame:
     """The usable rows of all the files of one layout."""
-    first_file = rows.index.levels[0][0] if len(rows) else layout.name
+    first_file = rows.index.levels[0][0]
     selection.count(layout.name, "read", len(rows))
     if layout.role is Role.FLAT:
         rows = as_one_year(rows)

@@ -38,7 +38,10 @@ class Sheet:
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file, whichever of the usual encodings it has."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0)
+    # The library ranks by how much like prose the text is, which misjudges a table of numbers.
+    # Bytes are never valid UTF-8 by chance, so that reading goes first.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
         raise ForewarnError(

@@ -113,13 +113,17 @@ def _yearly_names(
     layout: Layout, rows: pd.DataFrame, firms: pd.DataFrame, selection: Selection
 ) -> Labels | None:
     text = rows.reindex(columns=["name", "state"]).astype("str")
-    text = text.apply(lambda column: column.where(_is_historical(rows["firm_id"], column)))
-    flagged = _flagged(text["name"]) | text["state"].str.match(DISTRESSED_STATE)
+    flags = pd.DataFrame(
+        {"name": _flagged(text["name"]), "state": text["state"].str.match(DISTRESSED_STATE)}
+    )
+    flags = flags.astype(float).where(text.notna())
+    flags = flags.apply(lambda column: column.where(_is_historical(rows["firm_id"], column)))
+    flagged = (flags == 1).any(axis=1)
     states = rows[PERIOD].assign(name=flagged.map({True: "an ST name", False: "a normal name"}))
-    snapshot = text.isna().all(axis=1)
+    snapshot = flags.isna().all(axis=1)
     states = selection.drop(layout.name, states, snapshot, "name as of the download day")
     if states.empty:
-        logger.warning("%s never change, so they are today's and give no labels.", layout.name)
+        logger.warning("%s give no labels: no firm's ST mark ever changes in them.", layout.name)
         return None
     states = merge_repeats(layout, states, selection)
     changes = states.assign(date=states["period_end"], after=states["name"] == "an ST name")
@@ -134,7 +138,7 @@ def _yearly_names(
 
 
 def _is_historical(firm_id: pd.Series, values: pd.Series) -> pd.Series:
-    """False for each file, or for all, in which no firm's value changes over its rows."""
+    """False for each file, or for all, in which no firm's ST mark changes over its rows."""
     file = pd.Series(values.index.get_level_values("file"), values.index)
     by_firm = values.groupby([file, firm_id])
     varies = (by_firm.transform("nunique") > 1).groupby(file).transform("any")

@@ -16,21 +16,37 @@ OWN_ROLES = (Role.PANEL, Role.FLAT)
 
 def build_reports(tables: Tables, selection: Selection) -> tuple[pd.DataFrame, pd.DataFrame]:
     """``statements`` and ``ratios``, each with ``available_on``."""
-    published = _publication_dates(tables, selection)
-    statements = _statements(tables, selection)
-    return _with_availability(statements, published), _with_availability(_ratios(tables), published)
+    dated = {
+        layout: _possible_dates(layout.name, rows, selection)
+        for layout, rows in tables.items()
+        if "published_on" in rows
+    }
+    # The dates of a user's extra columns say nothing about the statements.
+    of_statements = [
+        rows
+        for layout, rows in dated.items()
+        if layout.role is Role.PUBLICATION or set(rows) & set(ITEMS)
+    ]
+    return (
+        _with_availability(_statements(tables, selection), of_statements),
+        _with_availability(_ratios(tables), dated.values()),
+    )
 
 
 def _join_periods(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """One row per firm and period. Where two layouts give a field, the earlier layout wins."""
     parts = [part for part in parts if part.shape[1] > len(PERIOD)]
-    periods = pd.concat([NO_PERIODS, *(part[PERIOD] for part in parts)])
-    periods = periods.drop_duplicates().sort_values(PERIOD, ignore_index=True)
-    fields: dict[str, pd.Series] = {}
+    keys = pd.concat([NO_PERIODS, *(part[PERIOD] for part in parts)])
+    # Aligning on one number is several times faster than joining on a text and a date.
+    keys.index = keys.groupby(PERIOD).ngroup().to_numpy()
+    periods = keys[~keys.index.duplicated()].sort_index().reset_index(drop=True)
+    fields, start = dict(periods.items()), 0
     for part in parts:
-        for name, values in periods.merge(part, how="left", on=PERIOD).items():
+        aligned = part.drop(columns=PERIOD).set_axis(keys.index[start : start + len(part)])
+        for name, values in aligned.reindex(periods.index).items():
             fields[name] = fields[name].fillna(values) if name in fields else values
-    return pd.DataFrame(fields) if fields else periods
+        start += len(part)
+    return pd.DataFrame(fields)
 
 
 def _statements(tables: Tables, selection: Selection) -> pd.DataFrame:
@@ -39,16 +55,21 @@ def _statements(tables: Tables, selection: Selection) -> pd.DataFrame:
     for role, statement in (Role.BALANCE, "balance sheet"), (Role.INCOME, "income statement"):
         if not (found := with_role(tables, role)):
             continue
-        reported = pd.concat(rows[PERIOD] for rows in found.values()).drop_duplicates()
+        reported = pd.concat(_year_ends(rows) for rows in found.values()).drop_duplicates()
         for layout, rows in parts.items():
             if layout.role is not role:
-                matches = rows[PERIOD].merge(reported, how="left", indicator=True)["_merge"]
-                alone = (rows["period_end"].dt.month == 12) & (matches != "both").to_numpy()
+                alone = rows["period_end"].dt.month == 12
+                matches = _year_ends(rows).merge(reported, how="left", indicator=True)["_merge"]
+                alone.loc[alone.to_numpy(copy=True)] = (matches != "both").to_numpy()
                 reason = f"year without its {statement}"
                 parts[layout] = selection.drop(layout.name, rows, alone, reason)
     parts |= with_role(tables, *OWN_ROLES)
     joined = _join_periods(rows.filter([*PERIOD, *ITEMS]) for rows in parts.values())
     return joined.reindex(columns=[*PERIOD, *ITEMS])
+
+
+def _year_ends(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.loc[rows["period_end"].dt.month == 12, PERIOD]
 
 
 def _ratios(tables: Tables) -> pd.DataFrame:
@@ -61,19 +82,16 @@ def _ratios(tables: Tables) -> pd.DataFrame:
     return ratios.astype({name: "str" for name in ratios if ratios[name].dtype == object})
 
 
-def _publication_dates(tables: Tables, selection: Selection) -> pd.DataFrame:
-    """``published_on`` by firm and period. Where sources differ, the latest is the safe one."""
-    parts = [NO_PERIODS.assign(published_on=NO_PERIODS["period_end"])]
-    for layout, rows in tables.items():
-        if "published_on" in rows:
-            early = rows["published_on"] <= rows["period_end"]
-            selection.count(layout.name, "publication date before the period's end", early.sum())
-            parts.append(rows.loc[~early, [*PERIOD, "published_on"]])
-    return pd.concat(parts).groupby(PERIOD, as_index=False).max()
+def _possible_dates(name: str, rows: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+    early = rows["published_on"] <= rows["period_end"]
+    return selection.drop(name, rows, early, "publication date before the period's end")
 
 
-def _with_availability(rows: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:
-    """Add ``available_on``: the day of publication if known, else the statutory deadline."""
+def _with_availability(rows: pd.DataFrame, dated: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Add ``available_on``: the latest known day of publication, else the statutory deadline."""
+    none = NO_PERIODS.assign(published_on=NO_PERIODS["period_end"])
+    published = pd.concat([none, *(part[list(none)] for part in dated)])
+    published = published.groupby(PERIOD, as_index=False).max()
     known = rows[PERIOD].merge(published, how="left")["published_on"]
     available_on = known.fillna(statutory_deadline(rows["period_end"]))
     return pd.concat(
