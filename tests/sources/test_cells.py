@@ -62,7 +62,7 @@ def test_a_written_float_comes_back_exactly(value):
 @SEEDED
 @given(st.dates(datetime.date(1990, 1, 1), datetime.date(2060, 1, 1)))
 def test_date_spellings_agree(day):
-    forms = ["%Y%m%d", "%Y/%m/%d 00:00", "%Y年%m月%d日", "%d%b%Y", "%B %d, %Y"]
+    forms = ["%Y%m%d", "%Y/%m/%d 00:00", "%Y年%m月%d日", "%d%b%Y", "%B %d, %Y 00:00"]
     spellings = [day, (day - datetime.date(1899, 12, 30)).days, *map(day.strftime, forms)]
     assert set(dates(*spellings)) == {day.isoformat()}
 

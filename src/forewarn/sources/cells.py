@@ -26,7 +26,7 @@ EXCEL_EPOCH = datetime.date(1899, 12, 30)
 CSMAR_NO_DATE = ("0000-00-00", "2100-01-01")
 YEAR_LAST = r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?!\d)"
 YEAR_FIRST = r"(\d{4})\D ?(\d\d?)\D ?(\d\d?)(?!\d)|(\d{4})(\d\d)(\d\d)$"
-MONTH_IN_WORDS = r"(?i)(\d\d?\W*[a-z]{3,}|[a-z]{3,}\W*\d\d?\W)\W*\d{4}"
+MONTH_IN_WORDS = r"(?i)(\d\d?\W*[a-z]{3,}|[a-z]{3,}\W*\d\d?\W)\W*\d{4}( [\d:]+)?"
 
 
 class CellError(ValueError):

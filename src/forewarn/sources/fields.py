@@ -88,5 +88,5 @@ def _event(text: str, layout: Layout) -> int:
     if layout.positive:
         return text.casefold() in map(str.casefold, layout.positive)
     if text.casefold() not in YES_OR_NO:
-        raise ValueError("is not 0 or 1. Correct it, or list the values for yes under positive.")
+        raise ValueError("is not 0 or 1. Correct it, or set positive under sources.tables.")
     return YES_OR_NO[text.casefold()]
