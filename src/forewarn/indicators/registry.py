@@ -1,6 +1,7 @@
 """What an indicator is, and the ones that ship with the package."""
 
 import csv
+from collections.abc import Iterable
 from importlib.resources import files
 
 from pydantic import Field
@@ -53,3 +54,8 @@ def _bundled() -> dict[str, Indicator]:
 
 
 INDICATORS = _bundled()
+
+
+def with_own(own: Iterable[Indicator]) -> dict[str, Indicator]:
+    """The bundled indicators and the user's, by id."""
+    return INDICATORS | {indicator.id: indicator for indicator in own}

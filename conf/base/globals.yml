@@ -1,0 +1,3 @@
+# The two folders, relative to the project. The catalog reads them too, so they live here.
+input_dir: data/01_raw
+output_dir: data

@@ -1,0 +1,1 @@
+"""Folds, the backtest, its metrics, and explanations."""

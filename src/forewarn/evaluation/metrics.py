@@ -1,0 +1,131 @@
+"""How good a backtest's scores are, with intervals that resample whole firms."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from scipy import sparse
+from sklearn.metrics import roc_curve
+
+from forewarn.config import Config
+
+RESAMPLES = 500
+
+
+class AlertConfig(Config):
+    """Which firms are reviewed: the riskiest ``capacity`` share, or those worth the cost.
+
+    ``cost_ratio`` is the cost of a missed event over that of a needless review. If it is set, a
+    firm is an alert when its probability exceeds 1 / (1 + cost_ratio).
+    """
+
+    capacity: float = Field(default=0.05, gt=0, le=1)
+    cost_ratio: float | None = Field(default=None, gt=0)
+
+
+def alerts(
+    probability: pd.Series, cross_section: list[pd.Series], config: AlertConfig
+) -> pd.Series:
+    """Whether each row is an alert, among the rows scored with it. No label is looked at."""
+    if config.cost_ratio is not None:
+        return probability > 1 / (1 + config.cost_ratio)
+    groups = probability.groupby(cross_section)
+    places = np.ceil(config.capacity * groups.transform("count") - 1e-9)
+    return groups.rank(ascending=False, method="first") <= places
+
+
+class FirmBootstrap:
+    """One set of resamples of the firms. Sharing it between models makes comparisons paired."""
+
+    def __init__(self, firm_ids: Iterable[str], seed: int = 0, resamples: int = RESAMPLES) -> None:
+        self._firms = pd.Index(pd.Series(firm_ids).unique()).sort_values()
+        n = len(self._firms)
+        draws = np.random.default_rng(seed).integers(n, size=(resamples, n))
+        # Column 0 counts every firm once, and so gives the estimate itself.
+        counts = [np.ones(n), *(np.bincount(draw, minlength=n) for draw in draws)]
+        self._counts = np.column_stack(counts)
+
+    def _tally(self, bucket: np.ndarray, firm: np.ndarray, buckets: int) -> np.ndarray:
+        shape = (buckets, len(self._firms))
+        return sparse.csr_array((np.ones(len(firm)), (bucket, firm)), shape=shape) @ self._counts
+
+    def ranking(self, scores: pd.DataFrame) -> dict[str, np.ndarray]:
+        """AUC and average precision of ``firm_id, label, probability``: estimate, then resamples.
+
+        Both depend only on how many healthy rows lie between the events' scores, so the rows are
+        tallied by firm into those gaps once, and each resample is a matrix product.
+        """
+        firm = self._firms.get_indexer(scores["firm_id"])
+        event, risk = scores["label"].to_numpy() == 1, -scores["probability"].to_numpy()
+        cuts = np.unique(risk[event])
+        # Even buckets lie between two cuts, odd ones on a cut.
+        bucket = np.searchsorted(cuts, risk, "left") + np.searchsorted(cuts, risk, "right")
+        events = self._tally(bucket[event] // 2, firm[event], len(cuts))
+        healthy = self._tally(bucket[~event], firm[~event], 2 * len(cuts) + 1)
+        caught, false_alarms = events.cumsum(axis=0), healthy.cumsum(axis=0)[1::2]
+        precision = caught / np.maximum(caught + false_alarms, 1)
+        with np.errstate(invalid="ignore"):
+            share = events / events.sum(axis=0)
+            beaten = 1 - (false_alarms - healthy[1::2] / 2) / healthy.sum(axis=0)
+        if not event.any():
+            share = beaten = precision = np.full((1, self._counts.shape[1]), np.nan)
+        return {
+            "auc": (share * beaten).sum(axis=0),
+            "average_precision": (share * precision).sum(axis=0),
+        }
+
+
+def with_intervals(samples: dict[str, np.ndarray], prefix: str = "") -> dict[str, float]:
+    """Each measure's estimate, and the ends of its 95% interval as ``_low`` and ``_high``."""
+    figures: dict[str, float] = {}
+    for name, values in samples.items():
+        resampled = values[1:][~np.isnan(values[1:])]
+        low, high = np.quantile(resampled, [0.025, 0.975]) if len(resampled) else (np.nan, np.nan)
+        name = prefix + name
+        figures |= {name: values[0], f"{name}_low": low, f"{name}_high": high}
+    return figures
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else np.nan
+
+
+def point_measures(scores: pd.DataFrame) -> dict[str, float]:
+    """Measures of ``label``, ``probability`` and ``alert``. A type I error is a missed event."""
+    event, alert = scores["label"].to_numpy() == 1, scores["alert"].to_numpy(bool)
+    probability, hits = scores["probability"].to_numpy(), (event & alert).sum()
+    ks = np.nan
+    if 0 < event.sum() < len(event):
+        false_rate, true_rate, _ = roc_curve(event, probability)
+        ks = (true_rate - false_rate).max()
+    return {
+        "rows": len(event),
+        "events": int(event.sum()),
+        "precision": _ratio(hits, alert.sum()),
+        "recall": _ratio(hits, event.sum()),
+        "f1": _ratio(2 * hits, alert.sum() + event.sum()),
+        "type_i_error": _ratio((event & ~alert).sum(), event.sum()),
+        "type_ii_error": _ratio((alert & ~event).sum(), (~event).sum()),
+        "brier": float(np.mean((probability - event) ** 2)),
+        "ks": ks,
+        "predicted_over_observed": _ratio(probability.sum(), event.sum()),
+    }
+
+
+def compare_models(
+    scores: pd.DataFrame, by: list[str], bootstrap: FirmBootstrap, leader: str | None = None
+) -> pd.DataFrame:
+    """Every measure for each model within each group. ``lead_*`` is the leader less the model."""
+    rows = []
+    for keys, group in scores.groupby(by, observed=True):
+        models = dict(list(group.groupby("model", sort=False, observed=True)))
+        ranking = {model: bootstrap.ranking(table) for model, table in models.items()}
+        for model, table in models.items():
+            row = {"model": model, **dict(zip(by, keys, strict=True))}
+            row |= point_measures(table) | with_intervals(ranking[model])
+            if leader in ranking:
+                lead = {name: ranking[leader][name] - own for name, own in ranking[model].items()}
+                row |= with_intervals(lead, "lead_")
+            rows.append(row)
+    return pd.DataFrame(rows)

@@ -1,0 +1,173 @@
+"""The members of a cascade level, and how they are trained."""
+
+from typing import Any
+
+import lightgbm as lgb
+import numpy as np
+from pydantic import Field
+from scipy.special import logit
+from sklearn.base import BaseEstimator, clone
+from sklearn.linear_model import LogisticRegression
+
+from forewarn.config import Config
+from forewarn.models._base import set_everywhere
+from forewarn.models._ranks import normal_scores, quantile_knots
+from forewarn.models._sampling import Draw
+
+# Keeps the log-odds of a member that answers exactly 0 or 1 finite.
+_CERTAINTY = 1e-6
+_LINEAR_PENALTY = 0.02
+
+
+class BoosterSettings(Config):
+    """LightGBM's settings, under its own names. Events are few, so the trees are small."""
+
+    n_estimators: int = Field(default=60, ge=1)
+    learning_rate: float = Field(default=0.1, gt=0)
+    num_leaves: int = Field(default=8, ge=2)
+    max_depth: int = -1
+    min_child_samples: int = Field(default=10, ge=1)
+    subsample: float = Field(default=1.0, gt=0, le=1)
+    colsample_bytree: float = Field(default=0.2, gt=0, le=1)
+    min_split_gain: float = Field(default=0.0, ge=0)
+    reg_alpha: float = Field(default=0.0, ge=0)
+    reg_lambda: float = Field(default=10.0, ge=0)
+    max_bin: int = Field(default=31, ge=2)
+
+
+class ConstantMember:
+    """Stands in where a draw holds one class, which only happens on tiny data."""
+
+    def __init__(self, y: np.ndarray) -> None:
+        self.value = float(logit((y.sum() + 0.5) / (len(y) + 1)))
+
+    def log_odds(self, X: np.ndarray) -> np.ndarray:
+        return np.full(len(X), self.value)
+
+    def contributions(self, X: np.ndarray) -> np.ndarray:
+        return np.column_stack([np.zeros(X.shape), self.log_odds(X)])
+
+
+class BoosterMember:
+    """A LightGBM model, stored as LightGBM's own text."""
+
+    def __init__(self, booster: lgb.Booster, offset: float) -> None:
+        self.booster, self.offset = booster, offset
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"text": self.booster.model_to_string(), "offset": self.offset}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.booster, self.offset = lgb.Booster(model_str=state["text"]), state["offset"]
+
+    def log_odds(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray(self.booster.predict(X, raw_score=True, num_threads=1)) + self.offset
+
+    def contributions(self, X: np.ndarray) -> np.ndarray:
+        """TreeSHAP values, and the expected log-odds as the last column."""
+        values = np.asarray(self.booster.predict(X, pred_contrib=True, num_threads=1))
+        values[:, -1] += self.offset
+        return values
+
+
+class LinearMember:
+    """A logit on normal scores. It extrapolates smoothly where trees have seen few events."""
+
+    def __init__(self, knots: np.ndarray, slopes: np.ndarray, intercept: float) -> None:
+        self.knots, self.slopes, self.intercept = knots, slopes, intercept
+
+    def log_odds(self, X: np.ndarray) -> np.ndarray:
+        return self.contributions(X).sum(axis=1)
+
+    def contributions(self, X: np.ndarray) -> np.ndarray:
+        terms = normal_scores(X, self.knots) * self.slopes
+        return np.column_stack([terms, np.full(len(X), self.intercept)])
+
+
+class EstimatorMember:
+    """Any scikit-learn classifier with ``predict_proba``."""
+
+    def __init__(self, estimator: BaseEstimator, offset: float) -> None:
+        self.estimator, self.offset = estimator, offset
+
+    def log_odds(self, X: np.ndarray) -> np.ndarray:
+        probability = self.estimator.predict_proba(X)[:, 1].astype(float)
+        return logit(probability.clip(_CERTAINTY, 1 - _CERTAINTY)) + self.offset
+
+
+Member = ConstantMember | BoosterMember | LinearMember | EstimatorMember
+
+
+class Trainer:
+    """Trains members on draws from one level's inputs."""
+
+    def __init__(self, X: np.ndarray, y: np.ndarray, weight: np.ndarray) -> None:
+        self.X, self.y, self.weight = X, y, weight
+
+    def train(self, draw: Draw, held_out: np.ndarray) -> tuple[Member, np.ndarray]:
+        """A member, and its log-odds for the held-out rows."""
+        if len(np.unique(self.y[draw.rows])) < 2:
+            constant = ConstantMember(self.y[draw.rows])
+            return constant, constant.log_odds(held_out)
+        member = self._fit(draw)
+        return member, self._predict(member, held_out) if len(held_out) else np.empty(0)
+
+    def _fit(self, draw: Draw) -> Member:
+        raise NotImplementedError
+
+    def _predict(self, member: Any, rows: np.ndarray) -> np.ndarray:
+        return member.log_odds(self.X[rows])
+
+
+class BoosterTrainer(Trainer):
+    """Bins the features once, then trains each member on a weighted subset of the bins."""
+
+    def __init__(
+        self, X: np.ndarray, y: np.ndarray, weight: np.ndarray, settings: BoosterSettings
+    ) -> None:
+        super().__init__(X, y, weight)
+        # One thread a member, with a fixed layout, makes a member the same on any machine load.
+        self._settings = settings.model_dump() | {
+            "objective": "binary",
+            "subsample_freq": int(settings.subsample < 1),
+            "bin_construct_sample_cnt": 100 * settings.max_bin,
+            "feature_pre_filter": False,
+            "num_threads": 1,
+            "force_col_wise": True,
+            "verbosity": -1,
+        }
+        self._bins = lgb.Dataset(X, y, params=self._settings).construct()
+
+    def _fit(self, draw: Draw) -> Member:
+        subset = self._bins.subset(draw.rows.tolist()).construct()
+        subset.set_weight(draw.counts * self.weight[draw.rows])
+        return BoosterMember(lgb.train(self._settings | {"seed": draw.seed}, subset), draw.offset)
+
+
+class LinearTrainer(Trainer):
+    """Takes the normal scores once for all members."""
+
+    def __init__(self, X: np.ndarray, y: np.ndarray, weight: np.ndarray) -> None:
+        self._knots = quantile_knots(X)
+        super().__init__(np.ascontiguousarray(normal_scores(X, self._knots)), y, weight)
+
+    def _fit(self, draw: Draw) -> Member:
+        line = LogisticRegression(C=_LINEAR_PENALTY, tol=1e-3, max_iter=1000)
+        line.fit(self.X[draw.rows], self.y[draw.rows], draw.counts * self.weight[draw.rows])
+        return LinearMember(self._knots, line.coef_[0], float(line.intercept_[0]) + draw.offset)
+
+    def _predict(self, member: LinearMember, rows: np.ndarray) -> np.ndarray:
+        return self.X[rows] @ member.slopes + member.intercept
+
+
+class EstimatorTrainer(Trainer):
+    """Clones a classifier for each member. Not all take weights, so drawn rows are repeated."""
+
+    def __init__(self, X: np.ndarray, y: np.ndarray, estimator: BaseEstimator) -> None:
+        super().__init__(X, y, np.ones(len(y)))
+        self._estimator = estimator
+
+    def _fit(self, draw: Draw) -> Member:
+        member = set_everywhere(clone(self._estimator), random_state=draw.seed)
+        rows = np.repeat(draw.rows, draw.counts)
+        return EstimatorMember(member.fit(self.X[rows], self.y[rows]), draw.offset)

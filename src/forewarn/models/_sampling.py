@@ -1,0 +1,54 @@
+"""Which rows each member of a cascade is trained on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+# However rare the events, a member gets about this many healthy rows, if there are that many.
+MIN_HEALTHY_ROWS = 500
+
+
+class Draw(NamedTuple):
+    """The training rows of one member.
+
+    ``counts`` is how often the bootstrap drew each of ``rows``. ``offset`` is the log of the share
+    of healthy rows kept: added to the member's log-odds, it undoes the undersampling.
+    """
+
+    rows: np.ndarray
+    counts: np.ndarray
+    offset: float
+    seed: int
+
+
+def bootstrap_counts(groups: np.ndarray, n_rounds: int, rng: np.random.Generator) -> np.ndarray:
+    """How often each row is drawn in each round, shape (n_rounds, n_rows).
+
+    A group's rows are drawn together. Every group sits out one round, so that every row gets an
+    out-of-bag prediction however few the rounds.
+    """
+    n_groups = groups.max() + 1
+    sits_out = rng.permutation(n_groups) % n_rounds
+    draws = [rng.choice(np.flatnonzero(sits_out != t), n_groups) for t in range(n_rounds)]
+    return np.array([np.bincount(draw, minlength=n_groups)[groups] for draw in draws])
+
+
+def undersample(
+    y: np.ndarray, healthy_per_event: float | None, rng: np.random.Generator, times: int = 1
+) -> tuple[np.ndarray, float]:
+    """The positions of all events and of enough healthy rows for ``times`` members; their share."""
+    events, share = y.sum(), 1.0
+    if healthy_per_event and events < len(y):
+        wanted = times * max(healthy_per_event * events, MIN_HEALTHY_ROWS)
+        share = min(1.0, wanted / (len(y) - events))
+    return np.flatnonzero((y == 1) | (rng.random(len(y)) < share)), share
+
+
+def draw_rows(
+    counts: np.ndarray, y: np.ndarray, healthy_per_event: float | None, rng: np.random.Generator
+) -> Draw:
+    """One member's rows, out of those in a round's bag."""
+    in_bag = np.flatnonzero(counts)
+    kept, share = undersample(y[in_bag], healthy_per_event, rng)
+    rows = in_bag[kept]
+    return Draw(rows, counts[rows], float(np.log(share)), int(rng.integers(2**31)))

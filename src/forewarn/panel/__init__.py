@@ -1,0 +1,1 @@
+"""From canonical tables to rows, labels, indicators and model inputs."""

@@ -1,0 +1,80 @@
+"""Labels: whether a firm's next designation falls in a given later year."""
+
+import numpy as np
+import pandas as pd
+
+from forewarn.config import Config
+from forewarn.errors import ForewarnError
+from forewarn.indicators.reports import scoring_dates
+from forewarn.panel.rows import events_by_year, nearest_event
+from forewarn.tables import DESIGNATED, KEY, LEFT, Provenance
+
+HORIZONS = (1, 2, 3, 4, 5)
+
+
+class LabelConfig(Config):
+    """``observed_through`` overrides the last complete year inferred from the events."""
+
+    observed_through: int | None = None
+
+
+def observed_through(provenance: Provenance, chosen: int | None) -> int:
+    """The last calendar year whose designations are all known."""
+    if provenance.observed_through is None:
+        raise ForewarnError(
+            "The input folder has no record of distress events, so there is nothing to learn "
+            "from. Add ST events, name changes or an event column; docs/data.md lists them."
+        )
+    if chosen is not None and chosen > provenance.observed_through + 1:
+        raise ForewarnError(
+            f"labels.observed_through is {chosen}, but the events are complete only through "
+            f"{provenance.observed_through}, and unknown years would count as healthy. Add the "
+            "later events, or choose an earlier year."
+        )
+    return provenance.observed_through if chosen is None else chosen
+
+
+def outcomes(
+    rows: pd.DataFrame, firms: pd.DataFrame, events: pd.DataFrame, scoring_date: str, last_year: int
+) -> pd.DataFrame:
+    """What followed each at-risk firm-year. These columns are the future: never use as features.
+
+    ``designated_on`` and ``left_on`` are the next such events after the fiscal year.
+    ``designated_early`` and ``left_early`` mark those that had come by the scoring date.
+    """
+    table = rows.loc[rows["at_risk"], KEY].reset_index(drop=True)
+    scored_on = scoring_dates(table["fiscal_year"], scoring_date)
+    designated = nearest_event(table, events_by_year(events, DESIGNATED), later=True)["date"]
+    left = nearest_event(table, events_by_year(events, LEFT), later=True)["date"]
+    if designated.isna().all():
+        raise ForewarnError(
+            "No firm at risk ever has a distress event, so there is nothing to learn from. Check "
+            "that the events and the statements use the same firm codes, and that the download "
+            "did not filter out ST firms."
+        )
+    return table.assign(
+        designated_on=designated,
+        left_on=left,
+        designated_early=designated <= scored_on,
+        left_early=left <= scored_on,
+        labelled=table["firm_id"].isin(firms.loc[firms["labelled"], "firm_id"]),
+        observed_through=last_year,
+    )
+
+
+def why_unlabelled(table: pd.DataFrame, horizon: int) -> pd.Series:
+    """For each row of ``outcomes``, why it has no label at this horizon; missing if it has one."""
+    target = table["fiscal_year"] + horizon
+    reasons = [
+        (~table["labelled"], "not covered by the label source"),
+        (target > table["observed_through"], "outcome not yet observed"),
+        (table["designated_on"].dt.year < target, "designated earlier"),
+        (table["left_on"].dt.year < target, "left the market earlier"),
+    ]
+    return pd.Series(np.nan, index=table.index, dtype="str").case_when(reasons)
+
+
+def label(table: pd.DataFrame, horizon: int) -> pd.Series:
+    """1 if the next designation is in fiscal year + horizon, 0 if not, missing if unknown."""
+    hit = table["designated_on"].dt.year == table["fiscal_year"] + horizon
+    return hit.astype(float).where(why_unlabelled(table, horizon).isna())

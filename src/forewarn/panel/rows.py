@@ -1,0 +1,86 @@
+"""Which firm-years are at risk, and what later became of them."""
+
+import pandas as pd
+
+from forewarn.errors import ForewarnError
+from forewarn.indicators.reports import scoring_dates
+from forewarn.tables import DESIGNATED, KEY, LEFT, RESTORED
+
+AT_RISK = "at risk"
+
+
+def annual_reports(statements: pd.DataFrame, ratios: pd.DataFrame) -> pd.DataFrame:
+    """One row per firm and fiscal year with annual figures, and the day they first came out."""
+    columns = ["firm_id", "period_end", "available_on"]
+    reports = pd.concat([statements[columns], ratios[columns]])
+    reports = reports[reports["period_end"].dt.month == 12]
+    if reports.empty:
+        raise ForewarnError(
+            "No annual statements or ratios were found. Add the balance sheets and income "
+            "statements to the input folder; docs/data.md lists the tables."
+        )
+    reports["fiscal_year"] = reports["period_end"].dt.year.astype("int64")
+    return reports.groupby(KEY, as_index=False)["available_on"].min()
+
+
+def latest_reported_year(reports: pd.DataFrame) -> int:
+    """The latest fiscal year for which most firms have reported."""
+    counts = reports["fiscal_year"].value_counts().sort_index()
+    return int(counts.index[counts > counts.shift(fill_value=0) / 2].max())
+
+
+def events_by_year(events: pd.DataFrame, *kinds: str) -> pd.DataFrame:
+    """Events of the given kinds in date order, each with its calendar year as ``fiscal_year``."""
+    chosen = events[events["kind"].isin(kinds)].sort_values("date", kind="stable")
+    return chosen.assign(fiscal_year=chosen["date"].dt.year.astype("int64"))
+
+
+def nearest_event(rows: pd.DataFrame, events: pd.DataFrame, *, later: bool) -> pd.DataFrame:
+    """For each row, the firm's first event after its fiscal year, or its last one up to then."""
+    ordered = rows[KEY].sort_values("fiscal_year", kind="stable")
+    matched = pd.merge_asof(
+        ordered,
+        events.astype({"firm_id": ordered["firm_id"].dtype}),
+        on="fiscal_year",
+        by="firm_id",
+        direction="forward" if later else "backward",
+        allow_exact_matches=not later,
+    )
+    return matched.set_axis(ordered.index).loc[rows.index]
+
+
+def _owed_reports(reports: pd.DataFrame, firms: pd.DataFrame, scoring_date: str) -> pd.DataFrame:
+    """The firm-years that an analyst would know of on their scoring dates.
+
+    A listed firm that is late with its report is among them. Leaving it out would drop some of
+    the sickest firms, and waiting to see whether the report ever came would use the future.
+    """
+    public = reports[reports["available_on"] <= scoring_dates(reports["fiscal_year"], scoring_date)]
+    listed = firms.loc[firms["listed_on"].notna(), "firm_id"]
+    owed = reports[reports["firm_id"].isin(listed)]
+    owed = owed.assign(fiscal_year=owed["fiscal_year"] + 1)
+    owed = owed[owed["available_on"] <= scoring_dates(owed["fiscal_year"], scoring_date)]
+    return pd.concat([public[KEY], owed[KEY]]).drop_duplicates()
+
+
+def firm_years(
+    firms: pd.DataFrame, reports: pd.DataFrame, events: pd.DataFrame, scoring_date: str
+) -> pd.DataFrame:
+    """Every known firm-year, with ``status``: ``AT_RISK``, or the first reason why it is not.
+
+    Rows that are not at risk stay, because later years look back at them.
+    """
+    rows = _owed_reports(reports, firms, scoring_date)
+    rows = rows[rows["fiscal_year"] <= latest_reported_year(reports)]
+    rows = rows.sort_values(KEY, ignore_index=True)
+    facts = firms.set_index("firm_id").reindex(rows["firm_id"]).set_axis(rows.index)
+    state = nearest_event(rows, events_by_year(events, DESIGNATED, RESTORED, LEFT), later=False)
+    left = nearest_event(rows, events_by_year(events, LEFT), later=False)
+    reasons = [
+        (facts["financial"].eq(True), "financial firm"),
+        (facts["listed_on"].dt.year > rows["fiscal_year"], "not yet listed"),
+        (left["date"].notna(), "no longer listed"),
+        (state["kind"] == DESIGNATED, "already in distress"),
+    ]
+    rows["status"] = pd.Series(AT_RISK, index=rows.index).case_when(reasons)
+    return rows.assign(at_risk=rows["status"] == AT_RISK)

@@ -1,0 +1,7 @@
+"""The ``sample`` parameters."""
+
+from forewarn.config import Config
+
+
+class SampleConfig(Config):
+    pass

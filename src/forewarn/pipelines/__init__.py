@@ -1,0 +1,1 @@
+"""The stages of a run. In each, pipeline.py wires and nodes.py stays thin."""

@@ -1,0 +1,8 @@
+"""Events to outcomes, and the folds of the backtest."""
+
+from forewarn.pipelines.labelling.pipeline import create_pipeline
+
+# The datasets of exhibits that this stage adds to the report.
+APPENDICES: list[str] = []
+
+__all__ = ["APPENDICES", "create_pipeline"]

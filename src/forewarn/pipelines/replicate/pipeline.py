@@ -1,0 +1,5 @@
+from kedro.pipeline import Pipeline
+
+
+def create_pipeline() -> Pipeline:
+    return Pipeline([])

@@ -1,0 +1,5 @@
+"""The watchlist and the report."""
+
+from forewarn.pipelines.reporting.pipeline import create_pipeline, score_pipeline
+
+__all__ = ["create_pipeline", "score_pipeline"]

@@ -1,0 +1,117 @@
+import logging
+
+import pandas as pd
+
+from forewarn.errors import ForewarnError
+from forewarn.evaluation.backtest import SCORE_COLUMNS, run_folds
+from forewarn.evaluation.drift import reference_bins
+from forewarn.evaluation.folds import REST_OF_YEAR, final_training_rows, headline
+from forewarn.evaluation.ranking import as_shown, rankings, with_blend
+from forewarn.indicators import Indicator, with_own
+from forewarn.models.building import ModelConfig, build_model
+from forewarn.models.forecaster import BLEND, FittedModel, Forecaster
+from forewarn.panel.features import build_features
+from forewarn.panel.imputer import PanelImputer
+from forewarn.tables import KEY, Provenance
+
+logger = logging.getLogger(__name__)
+
+PUBLIC_COLUMNS = ["model", *KEY, "horizon", "label", "probability"]
+
+
+def backtest_model(
+    name: str,
+    *,
+    config: ModelConfig,
+    folds: pd.DataFrame,
+    imputer: PanelImputer,
+    own: list[Indicator],
+    seed: int,
+    n_jobs: int,
+    **tables: pd.DataFrame,
+) -> tuple[pd.DataFrame, FittedModel]:
+    """Every fold's scores, and the final fit. A model that cannot run has neither."""
+    rows = folds[KEY].drop_duplicates().astype({"firm_id": "str", "fiscal_year": "int64"})
+    X = build_features(rows, tables, config.features, with_own(own))
+    fitted = FittedModel(name, config.features.model_dump(), list(X.columns), fits={})
+    if config.missing_extra() or X.isna().all(axis=None):
+        logger.warning("%s is skipped: %s", name, _why_skipped(config))
+        return pd.DataFrame(columns=["model", *SCORE_COLUMNS, "probability"]), fitted
+    model = build_model(name, config, imputer)
+    scores, fitted.fits = run_folds(
+        name, model, X, folds, seed=seed, n_jobs=n_jobs, trials=config.trials
+    )
+    return scores, fitted
+
+
+def _why_skipped(config: ModelConfig) -> str:
+    extra = config.missing_extra()
+    return f"{extra} is not installed" if extra else "the data has none of its inputs"
+
+
+def gather_scores(
+    candidates: list[str], configs: dict[str, ModelConfig], **scores: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """All models' scores, and the line-up: ``model``, ``candidate`` and why it was ``skipped``."""
+    skipped = {name: _why_skipped(configs[name]) for name, own in scores.items() if own.empty}
+    running = [name for name in candidates if name not in skipped]
+    if not running:
+        name = candidates[0]
+        raise ForewarnError(f"{name} cannot run: {skipped[name]}. See models.{name}.features.")
+    table = with_blend(
+        pd.concat([t for t in scores.values() if len(t)], ignore_index=True), running
+    )
+    names = pd.Series([BLEND] * (len(running) > 1) + list(scores))
+    lineup = {
+        "model": names,
+        "candidate": names.isin([BLEND, *running]),
+        "skipped": names.map(skipped),
+    }
+    return table, pd.DataFrame(lineup).astype({"skipped": "str"})
+
+
+def publish_scores(scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Every scored row, and the labelled ones of the backtest."""
+    public = scores[scores["horizon"] != REST_OF_YEAR]
+    labelled = public[public["reported"] & public["label"].notna()].astype({"label": "int64"})
+    return (
+        public[PUBLIC_COLUMNS].reset_index(drop=True),
+        labelled[PUBLIC_COLUMNS].reset_index(drop=True),
+    )
+
+
+def rank_past_years(
+    scores: pd.DataFrame, lineup: pd.DataFrame, provenance: Provenance
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each model's watchlist ranking, and the one that would have been shown in each year."""
+    ranked = rankings(scores, provenance.event == "st")
+    return ranked, as_shown(ranked, list(lineup.loc[lineup["candidate"], "model"]))
+
+
+def choose_model(
+    *,
+    shown: pd.DataFrame,
+    folds: pd.DataFrame,
+    indicators: pd.DataFrame,
+    provenance: Provenance,
+    own: list[Indicator],
+    scoring_date: str,
+    **candidates: FittedModel,
+) -> Forecaster:
+    """The model shown in the latest year, packed with what scoring new data needs."""
+    year = int(shown["fiscal_year"].max())
+    name = shown.loc[shown["fiscal_year"] == year, "model"].iloc[0]
+    members = [m for m in candidates.values() if m.fits and name in (m.name, BLEND)]
+    horizon = headline(list(members[0].fits), provenance.event == "st")
+    training = final_training_rows(folds, horizon).merge(indicators, on=KEY).drop(columns=KEY)
+    previous = shown[shown["fiscal_year"] == year - 1]
+    return Forecaster(
+        name=name,
+        members=members,
+        fiscal_year=year,
+        scoring_date=scoring_date,
+        provenance=provenance.model_dump(),
+        formulas={i.id: i.formula for i in with_own(own).values()},
+        previous_risk=dict(zip(previous["firm_id"], previous["probability"].tolist(), strict=True)),
+        reference=reference_bins(training),
+    )

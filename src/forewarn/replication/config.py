@@ -1,0 +1,7 @@
+"""The ``replicate`` parameters."""
+
+from forewarn.config import Config
+
+
+class ReplicateConfig(Config):
+    pass

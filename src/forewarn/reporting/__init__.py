@@ -1,0 +1,1 @@
+"""The watchlist, the figures and the report."""

@@ -1,0 +1,1 @@
+"""What each run read and wrote, and what can be done with that record."""

@@ -1,0 +1,116 @@
+"""The record of one run."""
+
+from collections.abc import Collection, Iterator
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from forewarn.errors import ForewarnError
+from forewarn.runs.files import atomic
+
+FORMAT_VERSION = 1
+MANIFESTS = Path("08_reporting", "manifest.json")
+PACKAGES = (
+    *("forewarn", "kedro", "pandas", "numpy", "scipy", "scikit-learn", "lightgbm"),
+    *("xgboost", "xgboost-cpu", "torch", "factor-analyzer", "skops"),
+)
+# The catalog's name for the input folder.
+RAW_FILES = "raw_files"
+
+
+class Stored(BaseModel):
+    """One version of a dataset. ``upstream`` names every dataset and parameter behind it."""
+
+    version: str
+    path: str
+    upstream: list[str]
+
+
+class Manifest(BaseModel):
+    """``written`` and ``read`` are what the run touched.
+
+    ``carried`` are the datasets of its base run that still fit with them, so that the next stage
+    run alone finds a whole, consistent set here.
+    """
+
+    format_version: int = FORMAT_VERSION
+    run_id: str
+    pipelines: list[str]
+    nodes: list[str]
+    status: Literal["running", "finished", "failed"] = "running"
+    error: str | None = None
+    simulated: bool
+    base_run: str | None = None
+    parameters: dict[str, Any]
+    inputs: dict[str, str]
+    packages: dict[str, str]
+    seconds: float | None = None
+    node_seconds: dict[str, float] = {}
+    read: dict[str, Stored] = {}
+    written: dict[str, Stored] = {}
+    carried: dict[str, Stored] = {}
+
+    @property
+    def datasets(self) -> dict[str, Stored]:
+        """The datasets that a later run may start from."""
+        return self.carried | self.written
+
+    def setting(self, name: str) -> Any:
+        """The value behind an ``upstream`` name; None for a dataset."""
+        if name == RAW_FILES:
+            return self.inputs
+        value: Any = self.parameters if name.startswith("params:") else None
+        for key in name.removeprefix("params:").split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def differences(self, other: "Manifest", names: Collection[str]) -> list[str]:
+        """Those of the ``upstream`` names whose values differ between the two runs."""
+        return [name for name in names if self.setting(name) != other.setting(name)]
+
+    def save(self, output_dir: Path) -> None:
+        with atomic(manifest_path(output_dir, self.run_id)) as scratch:
+            scratch.write_text(self.model_dump_json(indent=1), encoding="utf-8")
+
+
+def manifest_path(output_dir: Path, run_id: str) -> Path:
+    return output_dir / MANIFESTS / run_id / MANIFESTS.name
+
+
+def load_manifest(output_dir: Path, run_id: str) -> Manifest:
+    path = manifest_path(output_dir, run_id)
+    if not path.is_file():
+        raise ForewarnError(
+            f"{output_dir} has no run {run_id}. `forewarn runs list` shows its runs."
+        )
+    try:
+        manifest = Manifest.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise ForewarnError(
+            f"{path} is damaged, or from a newer forewarn. Upgrade, or move its folder away."
+        ) from error
+    if manifest.format_version > FORMAT_VERSION:
+        raise ForewarnError(f"{path} was written by a newer forewarn. Upgrade to open it.")
+    return manifest
+
+
+def all_runs(output_dir: Path) -> Iterator[Manifest]:
+    """Newest first."""
+    for path in sorted((output_dir / MANIFESTS).glob(f"*/{MANIFESTS.name}"), reverse=True):
+        yield load_manifest(output_dir, path.parent.name)
+
+
+def finished_runs(output_dir: Path) -> Iterator[Manifest]:
+    return (run for run in all_runs(output_dir) if run.status == "finished")
+
+
+def installed_packages() -> dict[str, str]:
+    found = {}
+    for name in PACKAGES:
+        try:
+            found[name] = version(name)
+        except PackageNotFoundError:
+            continue
+    return found

@@ -1,0 +1,1 @@
+"""Tokens, sentiment and text features."""

@@ -1,0 +1,7 @@
+"""The ``text`` parameters."""
+
+from forewarn.config import Config
+
+
+class TextConfig(Config):
+    pass
