@@ -84,6 +84,7 @@ class RunHooks:
             packages=installed_packages(),
         )
         self._pin(pipeline, catalog, parameters["from_run"])
+        catalog["run"] = MemoryDataset(run)
         manifest_path(self._output_dir, run.run_id).parent.mkdir(parents=True)
         self._lock = run_lock(self._output_dir, run.run_id)
         self._lock.acquire()

@@ -99,4 +99,5 @@ class Formulas(dict[str, Any]):
             "lowest": lambda *xs: reduce(np.fmin, xs),
             "where": lambda test, x, other: x.where(test, other),
             "log": np.log,
+            "abs": np.abs,
         }
