@@ -28,7 +28,7 @@ class TypedContext(KedroContext):
                 "take the results for data. Choose a folder outside it."
             )
         if "reproduce" in runtime:
-            past = load_manifest(folders["output_dir"], runtime["reproduce"])
+            past = load_manifest(folders["output_dir"], runtime["reproduce"]["run"])
             given = past.parameters | {"from_run": past.base_run}
         return given | folders
 

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, cast
 
@@ -14,10 +15,18 @@ from forewarn.datasets import InputFolder, RunDataset
 from forewarn.errors import ForewarnError
 from forewarn.models.building import build_estimator
 from forewarn.pipelines.training import MODEL_ENTRY, OPTIONAL
-from forewarn.runs.files import folder_hashes
-from forewarn.runs.history import run_lock
+from forewarn.runs.files import folder_hashes, sha256
+from forewarn.runs.history import changed_inputs, run_lock
+from forewarn.runs.inputs import named_files
 from forewarn.runs.lineage import find_base, still_valid
-from forewarn.runs.manifest import RAW_FILES, Manifest, Stored, installed_packages, manifest_path
+from forewarn.runs.manifest import (
+    RAW_FILES,
+    Manifest,
+    Stored,
+    installed_packages,
+    load_manifest,
+    manifest_path,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +63,24 @@ def _check_models(pipeline: Pipeline, catalog: DataCatalog) -> None:
                 build_estimator(name, models[name])
 
 
+def _other_files(pipeline: Pipeline, catalog: DataCatalog) -> Iterator[tuple[str, Path]]:
+    """The files behind the parameters, and behind the user's own catalog entries."""
+    for key, value in catalog.load("parameters").items():
+        yield from named_files(value, f"params:{key}")
+    for name in sorted(pipeline.inputs()):
+        dataset = catalog.get(name)
+        # A versioned dataset's path is a folder, and so is passed over.
+        yield from named_files(Path(getattr(dataset, "_filepath", "")), name)
+
+
+def _check_inputs(past: Manifest, run: Manifest, anyway: bool) -> None:
+    if changes := changed_inputs(past, run):
+        message = f"The inputs are not those of run {past.run_id}: {'; '.join(changes)}."
+        if not anyway:
+            raise ForewarnError(f"{message} Put the files back, or add --anyway.")
+        logger.warning(message)
+
+
 class RunHooks:
     """Kedro alone loads the latest version of each dataset, whichever run wrote it."""
 
@@ -81,11 +108,17 @@ class RunHooks:
             simulated=cast(InputFolder, catalog[RAW_FILES]).is_demo(),
             parameters=to_jsonable_python(parameters),
             inputs=folder_hashes(parameters["input_dir"]),
+            other_inputs={name: sha256(path) for name, path in _other_files(pipeline, catalog)},
             packages=installed_packages(),
         )
+        if again := run_params["runtime_params"].get("reproduce"):
+            _check_inputs(load_manifest(self._output_dir, again["run"]), run, again["anyway"])
         self._pin(pipeline, catalog, parameters["from_run"])
         catalog["run"] = MemoryDataset(run)
-        manifest_path(self._output_dir, run.run_id).parent.mkdir(parents=True)
+        try:
+            manifest_path(self._output_dir, run.run_id).parent.mkdir(parents=True)
+        except FileExistsError as error:
+            raise ForewarnError("Another run began in the same millisecond. Run again.") from error
         self._lock = run_lock(self._output_dir, run.run_id)
         self._lock.acquire()
         run.save(self._output_dir)

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterable
 from importlib.resources import files
+from typing import Literal
 
 from pydantic import Field
 
@@ -41,6 +42,8 @@ class Indicator(Config):
     group: str = "own"
     sets: list[str] = Field(default=["own"])
     csmar_code: str | None = None
+    # How the report writes a value: 0.12, 12% or yes.
+    unit: Literal["number", "percent", "flag"] = "number"
 
 
 def _bundled() -> dict[str, Indicator]:

@@ -43,7 +43,7 @@ class FittedModel:
         self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame], known: Mapping[str, Indicator]
     ) -> pd.DataFrame:
         """X for the given firm-years. A column that the tables lack is missing throughout."""
-        built = build_features(rows, tables, FeatureConfig(**self.features), known)
+        built = build_features(rows, tables, FeatureConfig(**self.features), known, scoring=True)
         return built.reindex(columns=self.columns)
 
 

@@ -1,6 +1,7 @@
 """File handling that a crash cannot leave half done."""
 
 import hashlib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,8 @@ def atomic(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f"{path.name}.part")
     try:
         yield scratch
+        with scratch.open("r+b") as written:
+            os.fsync(written.fileno())
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

@@ -46,7 +46,9 @@ def load_table(output_dir: Path, run: Manifest, name: str) -> pd.DataFrame | Non
 
 
 def _facts(output_dir: Path, run: Manifest) -> pd.Series:
-    facts = run.model_dump(include={"pipelines", "parameters", "inputs", "packages"})
+    facts = run.model_dump(
+        include={"pipelines", "parameters", "inputs", "other_inputs", "packages"}
+    )
     if (metrics := load_table(output_dir, run, "metrics")) is not None:
         for row in metrics[metrics["population"] == "all"].itertuples():
             figures = {"auc": row.auc, "average_precision": row.average_precision}
@@ -60,13 +62,23 @@ def compare_runs(output_dir: Path, first: Manifest, second: Manifest) -> pd.Data
     return both[both.iloc[:, 0] != both.iloc[:, 1]]
 
 
-def changed_inputs(run: Manifest, hashes: dict[str, str]) -> list[str]:
-    """How the files now in the input folder differ from those that the run read."""
+def changed_inputs(past: Manifest, run: Manifest) -> list[str]:
+    """How the files that ``run`` finds differ from those that the past run read."""
+    then, now = (m.inputs | m.other_inputs for m in (past, run))
     return [
-        f"{name} is {'new' if name not in run.inputs else 'changed' if name in hashes else 'gone'}"
-        for name in sorted({*run.inputs, *hashes})
-        if run.inputs.get(name) != hashes.get(name)
+        f"{name} is {'new' if name not in then else 'changed' if name in now else 'gone'}"
+        for name in sorted({*then, *now})
+        if then.get(name) != now.get(name)
     ]
+
+
+def same_tables(output_dir: Path, first: Manifest, second: Manifest) -> dict[str, bool]:
+    """For each table that both runs wrote, whether every value in it is the same."""
+    return {
+        name: pd.read_parquet(output_dir / stored.path).equals(load_table(output_dir, second, name))
+        for name, stored in first.written.items()
+        if stored.path.endswith(".parquet") and name in second.written
+    }
 
 
 def prunable(output_dir: Path, keep: int) -> list[Path]:
@@ -88,6 +100,13 @@ def prunable(output_dir: Path, keep: int) -> list[Path]:
         for folder in output_dir.glob(f"0[2-8]_*/*/{run.run_id}")
         if folder not in needed
     )
+
+
+def describe(folders: Iterable[Path]) -> pd.DataFrame:
+    """The number and size of the version folders, by run."""
+    sizes = [(f.name, sum(file.stat().st_size for file in f.iterdir()) / 1e6) for f in folders]
+    by_run = pd.DataFrame(sizes, columns=["run", "size"]).groupby("run", as_index=False)
+    return by_run["size"].agg(datasets="count", megabytes="sum")
 
 
 def delete(output_dir: Path, folders: Iterable[Path]) -> None:

@@ -31,6 +31,9 @@ class Stored(BaseModel):
 class Manifest(BaseModel):
     """``written`` and ``read`` are what the run touched.
 
+    ``inputs`` has the SHA-256 of each file in the input folder, and ``other_inputs`` that of each
+    file read through a parameter or a catalog entry, under that name.
+
     ``carried`` are the datasets of its base run that still fit with them, so that the next stage
     run alone finds a whole, consistent set here.
     """
@@ -45,6 +48,7 @@ class Manifest(BaseModel):
     base_run: str | None = None
     parameters: dict[str, Any]
     inputs: dict[str, str]
+    other_inputs: dict[str, str] = {}
     packages: dict[str, str]
     seconds: float | None = None
     node_seconds: dict[str, float] = {}
@@ -58,13 +62,14 @@ class Manifest(BaseModel):
         return self.carried | self.written
 
     def setting(self, name: str) -> Any:
-        """The value behind an ``upstream`` name; None for a dataset."""
+        """The value behind an ``upstream`` name, and the hashes of the files that it names."""
         if name == RAW_FILES:
             return self.inputs
         value: Any = self.parameters if name.startswith("params:") else None
         for key in name.removeprefix("params:").split("."):
             value = value.get(key) if isinstance(value, dict) else None
-        return value
+        files = {key: h for key, h in self.other_inputs.items() if f"{key}.".startswith(f"{name}.")}
+        return value, files
 
     def differences(self, other: "Manifest", names: Collection[str]) -> list[str]:
         """Those of the ``upstream`` names whose values differ between the two runs."""

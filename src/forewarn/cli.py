@@ -1,0 +1,143 @@
+"""The ``forewarn`` command. Pipelines themselves are run with ``kedro run``."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from forewarn import __version__
+from forewarn.console import plain_message, quieten
+from forewarn.errors import ForewarnError
+from forewarn.project import write_project
+from forewarn.runs import history
+from forewarn.runs.manifest import Manifest, installed_packages, load_manifest
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if message := plain_message(error):
+                raise click.ClickException(message) from error
+            raise
+
+
+def _project() -> Path:
+    from kedro.utils import find_kedro_project
+
+    if project := find_kedro_project(Path.cwd()):
+        return Path(project)
+    raise ForewarnError("This is not a project folder. Change to one, or run `forewarn init DIR`.")
+
+
+def _configured_output_dir() -> Path:
+    from kedro.config import OmegaConfigLoader
+
+    project = _project()
+    loader = OmegaConfigLoader(project / "conf", base_env="base", default_run_env="local")
+    return project / loader["globals"]["output_dir"]
+
+
+_output_dir = click.option(
+    "--output-dir",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    default=_configured_output_dir,
+    help="Where the runs are. By default, the project's output_dir.",
+)
+
+
+@click.group(cls=_Commands)
+@click.version_option(__version__)
+def main() -> None:
+    """Set up a project and look after its runs. Run pipelines with `kedro run`."""
+    os.environ.setdefault("DO_NOT_TRACK", "1")
+    quieten()
+
+
+@main.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def init(folder: Path) -> None:
+    """Write a project into FOLDER. Nothing is overwritten."""
+    write_project(folder)
+    click.echo(f"In {folder}, put your files in data/01_raw and run: kedro run --pipeline=cascade")
+
+
+@main.group()
+def runs() -> None:
+    """List, compare, reproduce and prune past runs."""
+
+
+@runs.command("list")
+@_output_dir
+def list_runs(output_dir: Path) -> None:
+    """Show every run, newest first."""
+    table = history.list_runs(output_dir)
+    click.echo(table.to_string(index=False, na_rep="-") if len(table) else "No runs yet.")
+
+
+@runs.command()
+@click.argument("run_ids", nargs=2)
+@_output_dir
+def compare(run_ids: tuple[str, str], output_dir: Path) -> None:
+    """Show the parameters, inputs, packages and headline figures in which two runs differ."""
+    first, second = (load_manifest(output_dir, run_id) for run_id in run_ids)
+    table = history.compare_runs(output_dir, first, second)
+    click.echo(table.to_string(max_colwidth=40) if len(table) else "The runs do not differ.")
+
+
+def _run_again(output_dir: Path, past: Manifest, anyway: bool) -> Manifest:
+    from kedro.framework.project import configure_logging
+    from kedro.framework.session import KedroSession
+    from kedro.framework.startup import bootstrap_project
+
+    project = _project()
+    bootstrap_project(project)
+    configure_logging(_logging(project))
+    folders = {"input_dir": past.parameters["input_dir"], "output_dir": str(output_dir)}
+    given = folders | {"reproduce": {"run": past.run_id, "anyway": anyway}}
+    with KedroSession.create(project, runtime_params=given, save_on_close=False) as session:
+        session.run(pipeline_names=past.pipelines, node_names=past.nodes)
+    return load_manifest(output_dir, session.session_id)
+
+
+def _logging(project: Path) -> dict[str, Any]:
+    import yaml
+
+    return yaml.safe_load((project / "conf/logging.yml").read_bytes())
+
+
+@runs.command()
+@click.argument("run_id")
+@click.option("--anyway", is_flag=True, help="Go on although an input file has changed.")
+@_output_dir
+def reproduce(run_id: str, anyway: bool, output_dir: Path) -> None:
+    """Run RUN_ID again with its own parameters, and check that the results are the same."""
+    past = load_manifest(output_dir, run_id)
+    if past.status != "finished":
+        raise ForewarnError(f"Run {run_id} did not finish, so it has no results to reproduce.")
+    for name, version in installed_packages().items():
+        if past.packages.get(name, version) != version:
+            click.echo(f"{name} was {past.packages[name]} and is now {version}.")
+    same = history.same_tables(output_dir, past, _run_again(output_dir, past, anyway))
+    if different := [name for name, equal in same.items() if not equal]:
+        raise ForewarnError(f"These differ from run {run_id}: {', '.join(different)}.")
+    scores = ", the scores among them," if "scores" in same else ""
+    click.echo(f"All {len(same)} tables{scores} are identical to those of run {run_id}.")
+
+
+@runs.command()
+@click.option("--keep", type=click.IntRange(1), default=5, help="Finished runs to keep (5).")
+@click.option("--yes", is_flag=True, help="Delete without asking.")
+@_output_dir
+def prune(keep: int, yes: bool, output_dir: Path) -> None:
+    """Delete old runs, apart from whatever a remaining run needs."""
+    folders = history.prunable(output_dir, keep)
+    if not folders:
+        click.echo("Nothing to delete.")
+        return
+    click.echo(history.describe(folders).to_string(index=False, float_format="%.1f"))
+    if yes or click.confirm("Delete these?"):
+        history.delete(output_dir, folders)
+        click.echo("Deleted.")
