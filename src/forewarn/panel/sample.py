@@ -1,7 +1,69 @@
-"""The ``sample`` parameters."""
+"""Restricting a study to some industries, or to a list of firms."""
+
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+from pydantic import BeforeValidator, ConfigDict, StringConstraints
 
 from forewarn.config import Config
+from forewarn.errors import ForewarnError
+from forewarn.panel.code_lists import read_firm_codes
+from forewarn.panel.rows import AT_RISK
+
+__all__ = ["SampleConfig", "read_firm_codes", "restrict_sample"]
+
+_Industry = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+def _as_list(given: object) -> object:
+    return [given] if isinstance(given, str | int) else given or []
 
 
 class SampleConfig(Config):
-    pass
+    """Which firms are studied. With both settings, a firm must meet both.
+
+    ``industries`` are the beginnings of names or codes, so that ``C`` takes in ``C39``.
+    ``firms_file`` lists firm codes.
+    """
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    industries: Annotated[tuple[_Industry, ...], BeforeValidator(_as_list)] = ()
+    firms_file: Path | None = None
+
+
+def _in_industries(firms: pd.DataFrame, wanted: tuple[str, ...]) -> pd.Series:
+    industry = firms["industry"].str.casefold()
+    known = list(firms["industry"].value_counts().index)
+    if not known:
+        raise ForewarnError(
+            "sample.industries is set, but the input folder gives no firm's industry. Add a list "
+            "of firms (docs/data.md), or use sample.firms_file."
+        )
+    for name in wanted:
+        if not industry.str.startswith(name.casefold()).any():
+            offered = [other for other in known if name in other] or get_close_matches(name, known)
+            raise ForewarnError(
+                f"sample.industries: no firm's industry begins with {name}. The data has, for "
+                f"example, {', '.join((offered or known)[:12])}."
+            )
+    return firms.loc[industry.str.startswith(tuple(name.casefold() for name in wanted)), "firm_id"]
+
+
+def restrict_sample(rows: pd.DataFrame, firms: pd.DataFrame, config: SampleConfig) -> pd.DataFrame:
+    """The firm-years, with those outside the sample no longer at risk, and ``status`` why."""
+    status = rows["status"]
+    if config.firms_file:
+        listed = read_firm_codes(config.firms_file, firms["firm_id"])
+        status = status.where(rows["firm_id"].isin(listed), "not in the list of firms")
+    if config.industries:
+        chosen = _in_industries(firms, config.industries)
+        status = status.where(rows["firm_id"].isin(chosen), "in another industry")
+    if rows["at_risk"].any() and not status.eq(AT_RISK).any():
+        raise ForewarnError(
+            "The sample holds no firm at risk. Widen sample.industries or sample.firms_file: a "
+            "firm must meet both, and financial firms are never at risk."
+        )
+    return rows.assign(status=status, at_risk=status == AT_RISK)

@@ -9,6 +9,11 @@ from forewarn.tables import Provenance
 logger = logging.getLogger(__name__)
 
 
+def describe_target(provenance: Provenance) -> Provenance:
+    """The provenance of the labels that the models learn."""
+    return provenance
+
+
 def find_outcomes(
     rows: pd.DataFrame,
     firms: pd.DataFrame,

@@ -1,15 +1,30 @@
 from kedro.pipeline import Node, Pipeline
 
+from forewarn.panel.sample import restrict_sample
 from forewarn.panel.selection import sample_selection
-from forewarn.pipelines.labelling.nodes import find_outcomes, plan_folds
+from forewarn.pipelines.labelling.nodes import describe_target, find_outcomes, plan_folds
 from forewarn.pipelines.stage import stage
 
 
 def create_pipeline() -> Pipeline:
     nodes = [
         Node(
+            restrict_sample,
+            ["firm_years", "firms", "params:sample"],
+            "sample_rows",
+            name="restrict_sample",
+        ),
+        Node(describe_target, "provenance", "target", name="describe_target"),
+        Node(
             find_outcomes,
-            ["firm_years", "firms", "events", "provenance", "params:labels", "params:scoring_date"],
+            [
+                "sample_rows",
+                "firms",
+                "events",
+                "provenance",
+                "params:labels",
+                "params:scoring_date",
+            ],
             "outcomes",
             name="find_outcomes",
         ),
@@ -21,7 +36,7 @@ def create_pipeline() -> Pipeline:
         ),
         Node(
             sample_selection,
-            ["rows_read", "firm_years", "outcomes"],
+            ["rows_read", "sample_rows", "outcomes"],
             "sample_selection",
             name="count_sample",
         ),
