@@ -3,15 +3,16 @@
 import logging
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from forewarn.evaluation.tuning import tune
+from forewarn.evaluation.workers import Job, Workers
 from forewarn.models import one_thread, set_everywhere
 from forewarn.tables import KEY
 
@@ -78,6 +79,12 @@ def _fits(X: pd.DataFrame, folds: pd.DataFrame) -> list[tuple[Fit, np.ndarray]]:
     return sorted(fits, key=lambda pair: -len(pair[0].train))
 
 
+def measured_folds(folds: pd.DataFrame) -> pd.DataFrame:
+    """The folds that count in the backtest's figures: those that score a row with a label."""
+    measured = folds["reported"] & ~folds["training"] & folds["label"].notna()
+    return folds[measured.groupby([folds["horizon"], folds["fold"]]).transform("any")]
+
+
 def run_folds(
     name: str,
     model: Pipeline,
@@ -86,16 +93,17 @@ def run_folds(
     *,
     seed: int = 0,
     n_jobs: int = 1,
+    cluster: str | None = None,
     trials: int = 0,
 ) -> tuple[pd.DataFrame, dict[int, Pipeline]]:
     """The scores of every held-out row, and the final fit of each horizon."""
     fits = _fits(X, folds)
-    results = Parallel(n_jobs=n_jobs, return_as="generator", batch_size=1)(
-        delayed(fit_and_score)(model, X, fit, trials, seed) for fit, _ in fits
-    )
+    work = partial(fit_and_score, model, trials=trials, seed=seed)
+    jobs = (Job(partial(work, fit=fit), "X") for fit, _ in fits)
+    results = Workers(n_jobs, cluster).run(jobs, {"X": X})
     probability, final = np.full(len(folds), np.nan), {}
-    progress = with_progress(results, len(fits), name)
-    for (scores, fitted), (fit, scored) in zip(progress, fits, strict=True):
+    for number, (scores, fitted) in with_progress(results, len(fits), name):
+        fit, scored = fits[number]
         probability[scored] = scores
         if fitted is not None:
             final[fit.horizon] = fitted

@@ -9,6 +9,9 @@ from forewarn.evaluation.folds import REST_OF_YEAR, headline
 from forewarn.models.forecaster import BLEND, blend
 from forewarn.tables import KEY
 
+# On fewer events than this, which model did best is mostly luck.
+MIN_RECORD = 30
+
 
 def ranking_horizons(horizons: Collection[int], st_event: bool) -> list[int]:
     """The hazards that make up the risk: from the scoring date to the end of t + 2, if fitted."""
@@ -32,11 +35,11 @@ def risk(hazards: pd.DataFrame, st_event: bool) -> pd.Series:
     return cumulative(hazards[ranking_horizons(hazards.columns, st_event)]).iloc[:, -1]
 
 
-def with_blend(scores: pd.DataFrame, candidates: Sequence[str]) -> pd.DataFrame:
-    """The scores, and the blend of the candidates if there are several. All share their rows."""
-    if len(candidates) < 2:
+def with_blend(scores: pd.DataFrame, members: Sequence[str]) -> pd.DataFrame:
+    """The scores, and the blend of the members if there are several. All share their rows."""
+    if len(members) < 2:
         return scores
-    parts = [scores[scores["model"] == name] for name in candidates]
+    parts = [scores[scores["model"] == name] for name in members]
     probability = blend([part["probability"].to_numpy() for part in parts])
     blended = parts[0].assign(model=BLEND, probability=probability)
     return pd.concat([scores, blended], ignore_index=True)
@@ -67,10 +70,11 @@ def rankings(scores: pd.DataFrame, st_event: bool) -> pd.DataFrame:
 def best_before(ranked: pd.DataFrame, candidates: Sequence[str], year: int) -> str:
     """The candidate with the highest average precision on outcomes known by the end of ``year``.
 
-    Without such a record it is the first one.
+    It is the first one in a tie, and until those outcomes hold ``MIN_RECORD`` events.
     """
     known = ranked[ranked["label"].notna() & (ranked["fiscal_year"] + ranked["horizon"] <= year)]
-    if len(candidates) == 1 or not known["label"].any():
+    events = known.loc[known["model"] == candidates[0], "label"].sum()
+    if len(candidates) == 1 or events < MIN_RECORD:
         return candidates[0]
     records = dict(list(known.groupby("model")))
     return max(

@@ -1,8 +1,25 @@
-"""Which entries of the ``models`` parameter each pipeline runs."""
+"""Which entries of the ``models`` parameter each pipeline runs.
 
+Until earlier years say otherwise, the watchlist comes from a pipeline's first model.
+"""
+
+# Only these are blended.
 SYSTEMS = ("cascade", "subspace", "factor_bp", "hybrid")
 # Every report sets its model beside these.
 RIVALS = ("altman_z2", "made_a_loss", "lightgbm")
-# The default pipeline sets the systems beside these too.
-MAIN_BASELINES = RIVALS
-BASELINES = RIVALS
+# Compared, but never behind a watchlist, however lucky a few years make them look.
+YARDSTICKS = (*RIVALS, "altman_z", "ohlson_o")
+# The default pipeline sets the systems beside these.
+MAIN_BASELINES = ("xgboost", "logit", "random_forest", *YARDSTICKS)
+BASELINES = (
+    *MAIN_BASELINES,
+    "lightgbm_regularised",
+    "lda",
+    "decision_tree",
+    "svm",
+    "knn",
+    "neural_network",
+    "adaboost",
+    "bagged_svm",
+    "subspace_svm",
+)

@@ -1,15 +1,17 @@
 import logging
+from typing import Any
 
 import pandas as pd
 
 from forewarn.errors import ForewarnError
-from forewarn.evaluation.backtest import SCORE_COLUMNS, run_folds
+from forewarn.evaluation.backtest import SCORE_COLUMNS, measured_folds, run_folds
 from forewarn.evaluation.drift import reference_bins
 from forewarn.evaluation.folds import REST_OF_YEAR, final_training_rows, headline
 from forewarn.evaluation.ranking import as_shown, rankings, with_blend
 from forewarn.indicators import Indicator, with_own
 from forewarn.models.building import ModelConfig, build_model
 from forewarn.models.forecaster import BLEND, FittedModel, Forecaster
+from forewarn.models.lineup import SYSTEMS
 from forewarn.panel.features import build_features
 from forewarn.panel.imputer import PanelImputer
 from forewarn.tables import KEY, Provenance
@@ -28,25 +30,37 @@ def backtest_model(
     own: list[Indicator],
     seed: int,
     n_jobs: int,
+    cluster: str | None,
     **tables: pd.DataFrame,
 ) -> tuple[pd.DataFrame, FittedModel]:
     """Every fold's scores, and the final fit. A model that cannot run has neither."""
     rows = folds[KEY].drop_duplicates().astype({"firm_id": "str", "fiscal_year": "int64"})
-    X = build_features(rows, tables, config.features, with_own(own))
-    fitted = FittedModel(name, config.features.model_dump(), list(X.columns), fits={})
+    features = config.features.resolved(tables)
+    X = build_features(rows, tables, features, with_own(own))
+    fitted = FittedModel(name, features.model_dump(), list(X.columns), fits={})
     if config.missing_extra() or X.isna().all(axis=None):
         logger.warning("%s is skipped: %s", name, _why_skipped(config))
         return pd.DataFrame(columns=["model", *SCORE_COLUMNS, "probability"]), fitted
     model = build_model(name, config, imputer)
     scores, fitted.fits = run_folds(
-        name, model, X, folds, seed=seed, n_jobs=n_jobs, trials=config.trials
+        name, model, X, folds, seed=seed, n_jobs=n_jobs, cluster=cluster, trials=config.trials
     )
     return scores, fitted
+
+
+def backtest_rival(name: str, *, folds: pd.DataFrame, **inputs: Any) -> pd.DataFrame:
+    """A model that is only compared needs no final fit, nor scores whose outcome is still open."""
+    measured = measured_folds(folds)
+    return backtest_model(name, folds=measured if len(measured) else folds, **inputs)[0]
 
 
 def _why_skipped(config: ModelConfig) -> str:
     extra = config.missing_extra()
     return f"{extra} is not installed" if extra else "the data has none of its inputs"
+
+
+def _blended(running: list[str]) -> list[str]:
+    return [name for name in running if name in SYSTEMS]
 
 
 def gather_scores(
@@ -58,14 +72,17 @@ def gather_scores(
     if not running:
         name = candidates[0]
         raise ForewarnError(f"{name} cannot run: {skipped[name]}. See models.{name}.features.")
+    members = _blended(running)
     table = with_blend(
-        pd.concat([t for t in scores.values() if len(t)], ignore_index=True), running
+        pd.concat([t for t in scores.values() if len(t)], ignore_index=True), members
     )
-    names = pd.Series([BLEND] * (len(running) > 1) + list(scores))
+    names = list(scores)
+    if len(members) > 1:
+        names.insert(names.index(members[-1]) + 1, BLEND)
     lineup = {
         "model": names,
-        "candidate": names.isin([BLEND, *running]),
-        "skipped": names.map(skipped),
+        "candidate": [name in (BLEND, *running) for name in names],
+        "skipped": [skipped.get(name) for name in names],
     }
     return table, pd.DataFrame(lineup).astype({"skipped": "str"})
 
@@ -101,7 +118,8 @@ def choose_model(
     """The model shown in the latest year, packed with what scoring new data needs."""
     year = int(shown["fiscal_year"].max())
     name = shown.loc[shown["fiscal_year"] == year, "model"].iloc[0]
-    members = [m for m in candidates.values() if m.fits and name in (m.name, BLEND)]
+    running = [key for key, model in candidates.items() if model.fits]
+    members = [candidates[key] for key in (_blended(running) if name == BLEND else [name])]
     horizon = headline(list(members[0].fits), provenance.event == "st")
     training = final_training_rows(folds, horizon).merge(indicators, on=KEY).drop(columns=KEY)
     previous = shown[shown["fiscal_year"] == year - 1]

@@ -4,6 +4,7 @@ from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
+from forewarn.models.lineup import YARDSTICKS
 from forewarn.pipelines.features import FEATURE_SETS
 from forewarn.pipelines.stage import stage
 from forewarn.pipelines.training import nodes
@@ -17,8 +18,11 @@ def _bound(function: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
     return update_wrapper(partial(function, *arguments), function)
 
 
-def model_pipeline(name: str, *, optional: bool = False) -> Pipeline:
-    """Backtests ``models.<name>`` into ``scores_of_<name>`` and fits ``model_of_<name>``."""
+def model_pipeline(name: str, *, optional: bool = False, rival: bool = False) -> Pipeline:
+    """Backtests ``models.<name>`` into ``scores_of_<name>`` and fits ``model_of_<name>``.
+
+    A ``rival`` is only compared, and gets no final fit.
+    """
     inputs = {
         "config": MODEL_ENTRY + name,
         "folds": "folds",
@@ -26,11 +30,12 @@ def model_pipeline(name: str, *, optional: bool = False) -> Pipeline:
         "own": "params:indicators",
         "seed": "params:seed",
         "n_jobs": "params:n_jobs",
+        "cluster": "params:cluster",
     }
     node = Node(
-        _bound(nodes.backtest_model, name),
+        _bound(nodes.backtest_rival if rival else nodes.backtest_model, name),
         inputs | FEATURE_SETS,
-        [f"scores_of_{name}", f"model_of_{name}"],
+        f"scores_of_{name}" if rival else [f"scores_of_{name}", f"model_of_{name}"],
         name="backtest",
         tags=[OPTIONAL] if optional else [],
     )
@@ -38,8 +43,12 @@ def model_pipeline(name: str, *, optional: bool = False) -> Pipeline:
 
 
 def create_pipeline(candidates: Sequence[str], rivals: Sequence[str] = ()) -> Pipeline:
-    """The watchlist comes from the best of the ``candidates``. ``rivals`` are only compared."""
+    """The watchlist comes from the best of the ``candidates``. ``rivals`` are only compared.
+
+    Among other candidates, the ``YARDSTICKS`` count as rivals.
+    """
     names = list(dict.fromkeys([*candidates, *rivals]))
+    candidates = [name for name in candidates if name not in YARDSTICKS] or candidates
     choice = [
         Node(
             _bound(nodes.gather_scores, list(candidates)),
@@ -74,5 +83,8 @@ def create_pipeline(candidates: Sequence[str], rivals: Sequence[str] = ()) -> Pi
             name="choose_model",
         ),
     ]
-    models = [model_pipeline(name, optional=len(candidates) > 1) for name in names]
+    models = [
+        model_pipeline(name, optional=len(candidates) > 1, rival=name not in candidates)
+        for name in names
+    ]
     return Pipeline([*models, stage("selection", choice)])
