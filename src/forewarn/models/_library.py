@@ -136,7 +136,7 @@ class GaussianSVC(ClassifierMixin, BaseEstimator):
     for all pairs of training rows.
     """
 
-    def __init__(self, *, C: float = 1.0, gamma: float = 0.5) -> None:
+    def __init__(self, *, C: float = 1.0, gamma: float = 0.2) -> None:
         self.C = C
         self.gamma = gamma
 

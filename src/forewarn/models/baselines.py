@@ -18,7 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 from forewarn.models._library import GaussianSVC, LibraryClassifier, Neighbours
 
 _ONE_THREAD_LIGHTGBM = {"n_jobs": 1, "verbosity": -1, "force_col_wise": True}
-_SVM = {"C": 0.3, "gamma": 0.5}
+_SVM = {"C": 1.0, "gamma": 0.2}
 _SVM_INPUTS = {"ranks": True, "max_rows": 3000, "calibrate": True}
 # Small trees, each on few columns, with strong shrinkage: what rare events call for.
 _BOOSTING = {
@@ -37,7 +37,7 @@ def _baseline(kind: Callable[..., BaseEstimator], settings: dict[str, Any]) -> L
 
 
 def logit(**settings: Any) -> LibraryClassifier:
-    return _baseline(LogisticRegression, {"C": 0.01, "max_iter": 1000, "ranks": True} | settings)
+    return _baseline(LogisticRegression, {"C": 0.02, "max_iter": 1000, "ranks": True} | settings)
 
 
 def lda(**settings: Any) -> LibraryClassifier:
@@ -47,7 +47,7 @@ def lda(**settings: Any) -> LibraryClassifier:
 
 
 def decision_tree(**settings: Any) -> LibraryClassifier:
-    own = {"criterion": "entropy", "max_depth": 6, "min_weight_fraction_leaf": 0.01}
+    own = {"criterion": "entropy", "max_depth": 4, "min_weight_fraction_leaf": 0.01}
     return _baseline(DecisionTreeClassifier, own | {"max_rows": 15_000} | settings)
 
 
