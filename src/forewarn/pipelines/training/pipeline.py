@@ -64,7 +64,7 @@ def create_pipeline(candidates: Sequence[str], rivals: Sequence[str] = ()) -> Pi
         ),
         Node(
             nodes.rank_past_years,
-            ["fold_scores", "lineup", "provenance"],
+            ["fold_scores", "lineup", "target"],
             ["rankings", "shown_rankings"],
             name="rank_past_years",
         ),
@@ -74,7 +74,7 @@ def create_pipeline(candidates: Sequence[str], rivals: Sequence[str] = ()) -> Pi
                 "shown": "shown_rankings",
                 "folds": "folds",
                 "indicators": "indicators",
-                "provenance": "provenance",
+                "provenance": "target",
                 "own": "params:indicators",
                 "scoring_date": "params:scoring_date",
             }
