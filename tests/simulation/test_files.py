@@ -45,10 +45,3 @@ def test_a_folder_with_other_files_is_left_untouched(tmp_path, after_demo, name)
     with pytest.raises(ForewarnError, match=name):
         write_demo_market(tmp_path, small())
     assert contents(tmp_path) == before
-
-
-def test_more_firms_than_the_reader_has_codes_for_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("forewarn.simulation.files.A_SHARE", r"[036]0000\d")
-    with pytest.raises(ForewarnError, match="no room for 100 simulated firms"):
-        write_demo_market(tmp_path, DemoConfig(firms=100))
-    assert contents(tmp_path) == {}

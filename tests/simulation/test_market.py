@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 from forewarn.simulation import DemoConfig, simulate_market
 from forewarn.simulation.balance import CURRENT_ASSETS, LOANS, LONG_TERM_ASSETS, TRADE_LIABILITIES
 from forewarn.simulation.firms import draw_firms
+from forewarn.sources.codes import SIMULATED_A_SHARE
 from forewarn.tables import statutory_deadline
 
 small_markets = st.builds(
@@ -125,7 +126,7 @@ def test_reports_appear_only_while_a_firm_is_listed_or_in_its_prospectus(market)
 def test_codes_stay_unique_in_the_largest_market():
     firms = draw_firms(DemoConfig(firms=50_000), np.random.default_rng(0))
     assert firms["firm_id"].is_unique
-    assert firms["firm_id"].str.fullmatch(r"[036]\d{5}").all()
+    assert firms["firm_id"].str.fullmatch(SIMULATED_A_SHARE).all()
 
 
 def test_years_out_of_order_are_refused():

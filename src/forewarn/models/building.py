@@ -8,9 +8,11 @@ from pydantic import Field
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 
+from forewarn.columns import TEXT
 from forewarn.config import Config
 from forewarn.errors import ForewarnError
-from forewarn.panel.features import FeatureConfig
+from forewarn.panel.features import AVAILABLE, FeatureConfig
+from forewarn.text.terms import TermSelector
 
 
 class ModelConfig(Config):
@@ -65,4 +67,6 @@ def build_estimator(name: str, config: ModelConfig) -> BaseEstimator:
 def build_model(name: str, config: ModelConfig, imputer: BaseEstimator) -> Pipeline:
     """The classifier behind everything else that learns, so that one fit refits them all."""
     steps = [] if config.raw else [("impute", clone(imputer))]
+    if steps and (config.features.sets == AVAILABLE or TEXT in config.features.sets):
+        steps.append(("terms", TermSelector(max_terms=config.features.max_terms)))
     return Pipeline([*steps, ("classify", build_estimator(name, config))])

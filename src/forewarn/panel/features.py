@@ -1,6 +1,6 @@
 """Model inputs: indicators and their earlier years, named by the estimator contract."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal, Self
 
 import pandas as pd
@@ -10,6 +10,7 @@ from forewarn.columns import FINANCIAL, SENTIMENT, TEXT, Column
 from forewarn.config import Config
 from forewarn.errors import ForewarnError
 from forewarn.indicators import Indicator
+from forewarn.sources.layout import TERM
 from forewarn.tables import KEY
 
 OWN = "own"
@@ -23,7 +24,8 @@ class FeatureConfig(Config):
 
     ``sets`` lists feature sets, or is ``available`` for all those that the data has.
     ``indicators`` and ``lagged`` take indicator ids or the names of sets of them. The set
-    ``own`` also holds every column that came from the user's tables.
+    ``own`` also holds every column that came from the user's tables. ``max_terms`` is the size
+    of the text set.
     """
 
     sets: Annotated[list[FeatureSet], Field(min_length=1)] | Literal["available"] = Field(
@@ -32,6 +34,7 @@ class FeatureConfig(Config):
     indicators: list[str] = Field(default=["paper", "extended", OWN], min_length=1)
     lagged: list[str] = Field(default=["core"])
     lags: int = Field(default=2, ge=0, le=10)
+    max_terms: int = Field(default=200, ge=1)
 
     def resolved(self, tables: Mapping[str, pd.DataFrame]) -> Self:
         """With ``sets`` as a list, each of which the tables have."""
@@ -49,7 +52,14 @@ class FeatureConfig(Config):
 
 def available_sets(tables: Mapping[str, pd.DataFrame]) -> list[str]:
     """The feature sets that the data has."""
-    return [FINANCIAL, *(name for name in (SENTIMENT, TEXT) if len(tables.get(name, ())))]
+    sizes = {name: len(tables.get(name, ())) for name in (SENTIMENT, TEXT)}
+    sizes[TEXT] += len(_own_terms(tables))
+    return [FINANCIAL, *(name for name, size in sizes.items() if size)]
+
+
+def _own_terms(tables: Mapping[str, pd.DataFrame]) -> list[str]:
+    """The user's columns of terms, which arrive among the indicators."""
+    return [name for name in tables.get(FINANCIAL, ()) if name.startswith(TERM)]
 
 
 def select(wanted: list[str], columns: pd.Index, indicators: Mapping[str, Indicator]) -> list[str]:
@@ -88,11 +98,23 @@ def build_features(
     if config.sets == AVAILABLE or not scoring:
         config = config.resolved(tables)
     for feature_set in dict.fromkeys(config.sets):
+        if feature_set == TEXT:
+            parts += [_years_back(table, keys, TEXT, 0) for table in _text_tables(tables)]
+            continue
         current = lagged = tables[feature_set].set_index(KEY)
         if feature_set == FINANCIAL:
+            current = current.drop(columns=_own_terms(tables))
             lagged = current[select(config.lagged, current.columns, indicators)]
             current = current[select(config.indicators, current.columns, indicators)]
         parts.append(_years_back(current, keys, feature_set, 0))
-        if feature_set != TEXT:
-            parts += [_years_back(lagged, keys, feature_set, k + 1) for k in range(config.lags)]
+        parts += [_years_back(lagged, keys, feature_set, k + 1) for k in range(config.lags)]
     return pd.concat(parts, axis=1)
+
+
+def _text_tables(tables: Mapping[str, pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    if terms := _own_terms(tables):
+        own = tables[FINANCIAL].set_index(KEY)[terms]
+        yield own.rename(columns=lambda name: name.removeprefix(TERM))
+    if not terms or len(tables.get(TEXT, ())):
+        # As Python objects, the documents are shared by every fold and not copied for each.
+        yield tables[TEXT].set_index(KEY).astype(object)

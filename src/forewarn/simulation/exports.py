@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from forewarn.indicators import INDICATORS
+from forewarn.simulation.discussions import discussions
 from forewarn.simulation.exchange import DAY, DELISTED, NORMAL, ST, STAR_ST
 from forewarn.simulation.fields import ITEM_NAMES, RATIO_FIELDS, STATEMENT_FIELDS
 from forewarn.simulation.market import SimulatedMarket
@@ -50,6 +51,7 @@ def csmar_tables(
     opinion = annual["audit_opinion"].map(dict(enumerate(OPINIONS)))
     yield "FIN_Audit", annual[["Stkcd", "Accper"]].assign(Audittyp=opinion)
     yield "IAR_Rept", _publication_dates(reports.dropna(subset="published_on"))
+    yield "BDT_MDAEmotAnal", discussions(annual, market.events, rng)
 
 
 def _statements(

@@ -71,6 +71,9 @@ ITEM_NAMES = {
 ITEM_CODES = csmar.BALANCE | csmar.INCOME | csmar.CASH_FLOW
 CHINESE_NAMES = {
     "Stkcd": "证券代码",
+    "Symbol": "证券代码",
+    "Enddate": "统计截止日期",
+    "ManaDiscAnal": "管理层讨论与分析内容",
     "Stknme": "证券简称",
     "Accper": "统计截止日期",
     "Typrep": "报表类型",

@@ -12,10 +12,8 @@ import xlsxwriter
 from forewarn.errors import ForewarnError
 from forewarn.simulation.exports import csmar_tables
 from forewarn.simulation.fields import CHINESE_NAMES, unit_of
-from forewarn.simulation.firms import draw_firms
 from forewarn.simulation.market import simulate_market
 from forewarn.simulation.settings import DemoConfig
-from forewarn.sources.codes import A_SHARE
 from forewarn.sources.files import SIMULATED_MARKER
 
 NOTICE = "This market is simulated by forewarn. No firm, figure or event in these files is real:"
@@ -27,7 +25,6 @@ DEFAULT_CONFIG = DemoConfig()
 
 def write_demo_market(folder: Path, config: DemoConfig = DEFAULT_CONFIG) -> None:
     """Write a simulated market into a folder that is new, empty or holds an earlier demo."""
-    _check_codes(config)
     _remove_earlier_demo(folder)
     folder.mkdir(parents=True, exist_ok=True)
     # A stream of its own, so that the gaps in the files are independent of the market.
@@ -44,16 +41,6 @@ def write_demo_market(folder: Path, config: DemoConfig = DEFAULT_CONFIG) -> None
                 path = folder / f"{name}{f'-{part}' if part else ''}.{suffix}"
                 marker.write(f"{path.name}\n")
                 write(_with_text_dates(table.iloc[start : start + ROWS_PER_FILE]), path)
-
-
-def _check_codes(config: DemoConfig) -> None:
-    """The reader would drop a firm whose code lies beyond the exchanges' ranges."""
-    codes = draw_firms(config, np.random.default_rng(config.seed))["firm_id"]
-    if not codes.str.fullmatch(A_SHARE).all():
-        raise ForewarnError(
-            f"The exchanges' code ranges have no room for {config.firms:,} simulated firms. "
-            "Lower demo.firms; 8,000 fit."
-        )
 
 
 def _remove_earlier_demo(folder: Path) -> None:

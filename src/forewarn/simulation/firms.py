@@ -21,9 +21,11 @@ INDUSTRIES = {
     "J66": (0.02, 0.1, 0.5),
     "K70": (0.07, 0.3, 1.5),
 }
-FIRST_CODES = {"shanghai": 600_000, "shenzhen": 1, "chinext": 300_001}
-# Shanghai gives no shares the codes that start with 602 or 604.
-UNUSED_BLOCKS = (602_000, 604_000)
+CODES = {
+    "shanghai": np.r_[600_000:602_000, 603_000:604_000, 605_000:606_000],
+    "shenzhen": np.r_[1:5000],
+    "chinext": np.r_[300_001:310_000],
+}
 MARKET_OPENED = np.datetime64("1991-01-02")
 CHINEXT_OPENED = np.datetime64("2009-10-30")
 LISTED_AT_START = 0.55
@@ -36,19 +38,23 @@ def draw_firms(config: DemoConfig, rng: np.random.Generator) -> pd.DataFrame:
     market = rng.choice(["shanghai", "shenzhen"], config.firms)
     chinext = (listed_on >= CHINEXT_OPENED) & (rng.random(config.firms) < CHINEXT_SHARE_OF_LISTINGS)
     firms = pd.DataFrame({"market": np.where(chinext, "chinext", market), "listed_on": listed_on})
-    code = firms["market"].map(FIRST_CODES) + firms.groupby("market").cumcount()
-    for block in UNUSED_BLOCKS:
-        code += 1000 * (code >= block)
     share, turnover, cyclicality = np.array(list(INDUSTRIES.values())).T
     industry = rng.choice(len(INDUSTRIES), config.firms, p=share)
     return firms.assign(
-        firm_id=code.astype(str).str.zfill(6),
+        firm_id=firms.groupby("market")["market"].transform(_codes),
         name=[f"模拟{number:04d}" for number in range(1, config.firms + 1)],
         board=np.where(chinext, "chinext", "main"),
         industry=np.array(list(INDUSTRIES))[industry],
         turnover=turnover[industry] * rng.lognormal(0, 0.35, config.firms),
         cyclicality=cyclicality[industry],
     )
+
+
+def _codes(market: pd.Series) -> list[str]:
+    """A market's codes in turn. Once they run out, they come round again with a suffix."""
+    codes = CODES[market.iloc[0]]
+    turns = (divmod(number, len(codes)) for number in range(len(market)))
+    return [f"{codes[at]:06}" + (f"S{lap}" if lap else "") for lap, at in turns]
 
 
 def _listing_dates(config: DemoConfig, rng: np.random.Generator) -> np.ndarray:

@@ -13,6 +13,8 @@ BOARDS = {
     ("BSE", "beijing"): r"(?:43\d|8[378]\d|920)\d{3}",
 }
 A_SHARE = "|".join(BOARDS.values())
+# A large simulated market outgrows the ranges, and goes round them again as 600000S1 and so on.
+SIMULATED_A_SHARE = rf"(?:{A_SHARE})(?:S\d+)?"
 B_SHARE = r"(?:900|20\d)\d{3}"
 
 
@@ -31,7 +33,7 @@ def listing_place(firm_id: pd.Series) -> pd.DataFrame:
     """The ``exchange`` and ``board`` of each code, missing unless it is an A-share's."""
     place = pd.DataFrame(index=firm_id.index, columns=["exchange", "board"], dtype="str")
     for where, pattern in BOARDS.items():
-        place.loc[firm_id.str.fullmatch(pattern)] = where
+        place.loc[firm_id.str.fullmatch(rf"{pattern}(?:S\d+)?")] = where
     return place
 
 

@@ -32,6 +32,10 @@ class OwnTable(Config):
         The day each row became public. By default 30 April of the next year.
     items
         Statement item to column, so that the built-in indicators can be computed.
+    text
+        A column of documents. Without events or items, the table then gives nothing else.
+    terms
+        The first and the last of a run of columns that count or weigh terms of a text.
     """
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -46,6 +50,8 @@ class OwnTable(Config):
     st: bool = False
     available_on: str | None = None
     items: dict[str, str] = Field(default_factory=dict)
+    text: str | None = None
+    terms: tuple[str, str] | None = None
     categorical: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
 
@@ -64,6 +70,7 @@ class OwnTable(Config):
             "needs event_timing: same_year, next_year or after_last_row": (
                 self.firm and self.event and not self.event_timing
             ),
+            "has text, so it needs firm and year": self.text and not (self.firm and self.year),
             "has event_timing or positive without event": (
                 not self.event and (self.event_timing or self.positive)
             ),

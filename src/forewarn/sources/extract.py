@@ -9,7 +9,7 @@ from forewarn.errors import ForewarnError
 from forewarn.sources import cells
 from forewarn.sources.config import SourceConfig
 from forewarn.sources.fields import Notation, parse_field
-from forewarn.sources.layout import OWN, Layout, Tables, normalise
+from forewarn.sources.layout import OWN, TERM, Layout, Tables, normalise
 from forewarn.sources.sheets import Sheet
 
 Fields = dict[str, list[int]]
@@ -17,6 +17,7 @@ Fields = dict[str, list[int]]
 LABEL_ROWS = 2
 # A number or a date, which no label row holds.
 DATUM = rf"{cells.LOOKS_NUMERIC}|.*[0-9]{{4}}.*"
+NO_FIELDS = "has none of the fields that forewarn reads"
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def _why_unknown(headers: list[list[str]], layouts: Sequence[Layout]) -> str:
     count, absent, layout = max(nearest, key=lambda near: (near[0], -len(near[1])))
     if absent and (count >= 2 or len(layouts) == 1):
         return f"lacks the column {' and '.join(absent)} of {layout.name}"
-    return "has none of the fields that forewarn reads"
+    return NO_FIELDS
 
 
 def _read(sheet: Sheet, at: int, found: dict[Layout, Fields], config: SourceConfig) -> Extract:
@@ -53,7 +54,8 @@ def _read(sheet: Sheet, at: int, found: dict[Layout, Fields], config: SourceConf
     everything = sheet.cells(at, sorted(wanted))
     firm = next((fields["firm_id"][0] for fields in found.values() if "firm_id" in fields), None)
     body = _without_notes(everything, firm).infer_objects()
-    decimal = config.decimal or cells.decimal_mark(column for _, column in body.items())
+    prose = {at for fields in found.values() for at in fields.get("text", [])}
+    decimal = config.decimal or cells.decimal_mark(body[at] for at in body if at not in prose)
     reader = _FieldReader(sheet.name, titles, body, Notation(decimal, config.day_first))
     notes = []
     if skipped := len(everything) - len(body):
@@ -72,9 +74,11 @@ def _with_own(layout: Layout, fields: Fields, titles: list[str]) -> Fields:
     if layout.all_but is None:
         return fields
     own: Fields = {}
+    ends = [fields[OWN + column][0] for column in layout.terms or ()]
     for at, title in enumerate(titles):
         if normalise(title) not in layout.all_but:
-            own.setdefault(OWN + title, []).append(at)
+            is_term = bool(ends) and min(ends) <= at <= max(ends)
+            own.setdefault(OWN + TERM * is_term + title, []).append(at)
     return {name: at for name, at in fields.items() if not name.startswith(OWN)} | own
 
 
@@ -95,7 +99,8 @@ def _without_notes(body: pd.DataFrame, firm: int | None) -> pd.DataFrame:
         unwanted += [
             n for n, text in zip(last_lines, lone_cells, strict=True) if not text[:1].isdigit()
         ]
-    return body.drop(index=unwanted)
+    # Dropping nothing would still copy a column of documents.
+    return body.drop(index=unwanted) if unwanted else body
 
 
 @dataclass(frozen=True)

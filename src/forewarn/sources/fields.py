@@ -54,6 +54,8 @@ def parse_field(name: str, raw: pd.Series, layout: Layout, notation: Notation) -
 def _parse(name: str, raw: pd.Series, layout: Layout, notation: Notation) -> pd.Series:
     if name == "firm_id":
         return cells.texts(raw, missing=[""])  # NA and NAN are tickers.
+    if name == "text":
+        return raw.astype("str")
     if name in DATES:
         return cells.dates(raw, notation.day_first)
     if name in CODES:

@@ -123,10 +123,9 @@ def _member_name(member: zipfile.ZipInfo) -> str:
     return member.filename.encode("cp437", "replace").decode("gb18030", "replace")
 
 
-def is_simulated(found: list[str], used: list[str]) -> bool:
+def is_simulated(markers: list[str], used: list[str]) -> bool:
     """Whether the files that were used lie under a simulation's marker. All must, or none."""
-    markers = [PurePosixPath(name) for name in found]
-    marked = [path.parent for path in markers if path.name == SIMULATED_MARKER]
+    marked = [PurePosixPath(name).parent for name in markers]
     real = [name for name in used if not any(map(PurePosixPath(name).is_relative_to, marked))]
     if marked and real:
         raise ForewarnError(

@@ -15,6 +15,8 @@ Columns = Mapping[str, str | tuple[str, ...]]
 PERIOD = ["firm_id", "period_end"]
 # Starts the field of a user's own column, which could otherwise be named like any other field.
 OWN = "own:"
+# Starts the name of a user's own column that belongs to the text features.
+TERM = "text__"
 
 
 class Role(Enum):
@@ -33,6 +35,7 @@ class Role(Enum):
     PANEL = auto()  # firm-years with any items, columns and events
     EVENT_LIST = auto()
     FLAT = auto()
+    DOCUMENTS = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +62,8 @@ class Layout:
     # For a user's table: every unmapped column is a feature, except for these.
     all_but: frozenset[str] | None = None
     categorical: frozenset[str] = frozenset()
+    # The first and last of a run of those columns that hold terms of the text.
+    terms: tuple[str, str] | None = None
     # A service's cap on a reply. A file of exactly this length is incomplete.
     row_cap: int | None = None
 

@@ -23,7 +23,22 @@ NEVER_FEATURES = (
 def own_layouts(config: SourceConfig) -> dict[Layout, OwnTable]:
     """A layout for each configured table. An event column is a feature of none of them."""
     events = [name for table in config.tables for name in (table.event, table.event_date) if name]
-    return {_layout(table, events): table for table in config.tables}
+    layouts = {_documents(table): table for table in config.tables if table.text}
+    for table in config.tables:
+        if not table.text or table.event or table.event_date or table.items:
+            layouts[_layout(table, events)] = table
+    return layouts
+
+
+def _documents(table: OwnTable) -> Layout:
+    named = {
+        "firm_id": table.firm,
+        "period_end": table.year,
+        "text": table.text,
+        "published_on": table.available_on,
+    }
+    mapped = {field: column for field, column in named.items() if column}
+    return Layout(f"{table.file} (text)", Role.DOCUMENTS, mapped)
 
 
 def _layout(table: OwnTable, events: list[str]) -> Layout:
@@ -37,9 +52,13 @@ def _layout(table: OwnTable, events: list[str]) -> Layout:
     mapped = {field: column for field, column in named.items() if column} | table.items
     role = Role.PANEL if table.year else Role.EVENT_LIST if table.firm else Role.FLAT
     never = {*map(normalise, NEVER_FEATURES)} - {*map(normalise, table.categorical)}
-    all_but = never | {*map(normalise, [*mapped.values(), *events, *table.ignore])}
+    all_but = never | {
+        *map(normalise, [*mapped.values(), *events, *table.ignore, table.text or ""])
+    }
     # Requiring these too catches a misspelling, which would let an ignored column in.
-    listed = {OWN + column: column for column in (*table.ignore, *table.categorical)}
+    listed = {
+        OWN + name: name for name in (*table.ignore, *table.categorical, *(table.terms or ()))
+    }
     features = role is not Role.EVENT_LIST
     return Layout(
         table.file,
@@ -50,6 +69,7 @@ def _layout(table: OwnTable, events: list[str]) -> Layout:
         positive=table.positive,
         all_but=frozenset(all_but) if features else None,
         categorical=frozenset(map(normalise, table.categorical)),
+        terms=table.terms,
     )
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import pandas as pd
-
 from forewarn.errors import ForewarnError
 from forewarn.rules import Rule
+from forewarn.sources.codes import A_SHARE, SIMULATED_A_SHARE
 from forewarn.sources.config import SourceConfig
+from forewarn.sources.documents import build_documents
 from forewarn.sources.firms import build_firms
 from forewarn.sources.folder import read_folder
 from forewarn.sources.labels import (
@@ -25,12 +25,6 @@ from forewarn.sources.statements import build_reports
 from forewarn.tables import Market, Provenance
 
 DEFAULT_CONFIG = SourceConfig()
-DOCUMENTS = {
-    "firm_id": "str",
-    "fiscal_year": "int64",
-    "available_on": "datetime64[us]",
-    "text": "str",
-}
 
 
 def read_market(
@@ -42,9 +36,10 @@ def read_market(
     """
     contents = read_folder(Path(folder), config)
     a_share = _is_a_share_market(contents.tables, config)
+    codes = (SIMULATED_A_SHARE if contents.simulated else A_SHARE) if a_share else None
     selection = Selection()
     tables = {
-        layout: screen(layout, rows, a_share, selection) for layout, rows in contents.tables.items()
+        layout: screen(layout, rows, codes, selection) for layout, rows in contents.tables.items()
     }
     firms = build_firms(tables, a_share)
     sources = recorded_labels(tables, firms, selection)
@@ -59,7 +54,7 @@ def read_market(
         statements=statements,
         ratios=ratios,
         events=build_events(sources, firms),
-        documents=pd.DataFrame(columns=list(DOCUMENTS)).astype(DOCUMENTS),
+        documents=build_documents(contents.documents, [statements, ratios], a_share, selection),
         selection=selection.to_frame(),
         files=contents.files,
         provenance=_provenance(tables, sources, a_share, contents.simulated),

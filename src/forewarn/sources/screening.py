@@ -5,7 +5,7 @@ import pandas as pd
 
 from forewarn.errors import ForewarnError
 from forewarn.sources.cells import map_distinct
-from forewarn.sources.codes import A_SHARE, B_SHARE, stock_code
+from forewarn.sources.codes import B_SHARE, stock_code
 from forewarn.sources.layout import PERIOD, Layout, Role
 from forewarn.sources.own import as_one_year
 from forewarn.sources.selection import Selection
@@ -17,14 +17,16 @@ INDISPENSABLE = (Role.BALANCE, Role.INCOME, Role.PANEL, Role.FLAT, Role.ST_EVENT
 SAME_FIGURE = 1e-9
 
 
-def screen(layout: Layout, rows: pd.DataFrame, a_share: bool, selection: Selection) -> pd.DataFrame:
-    """The usable rows of all the files of one layout."""
+def screen(
+    layout: Layout, rows: pd.DataFrame, codes: str | None, selection: Selection
+) -> pd.DataFrame:
+    """The usable rows of all the files of one layout. ``codes`` matches A-shares, if they are."""
     first_file = rows.index.levels[0][0]
     selection.count(layout.name, "read", len(rows))
     if layout.role is Role.FLAT:
         rows = as_one_year(rows)
-    if a_share:
-        rows = _a_shares(layout.name, rows, selection)
+    if codes:
+        rows = _a_shares(layout.name, rows, codes, selection)
     elif "period_end" in rows:
         # Elsewhere a fiscal year may end in any month. Counting it from December is never early.
         rows = rows.assign(period_end=date_in_year(rows["period_end"].dt.year, "12-31"))
@@ -42,10 +44,10 @@ def screen(layout: Layout, rows: pd.DataFrame, a_share: bool, selection: Selecti
     return layout.derive(rows) if layout.derive else rows
 
 
-def _a_shares(name: str, rows: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+def _a_shares(name: str, rows: pd.DataFrame, codes: str, selection: Selection) -> pd.DataFrame:
     rows = rows.assign(firm_id=map_distinct(rows["firm_id"], stock_code, "str"))
     rows = selection.drop(name, rows, rows["firm_id"].str.fullmatch(B_SHARE), "B-share")
-    odd = ~rows["firm_id"].str.fullmatch(A_SHARE)
+    odd = ~rows["firm_id"].str.fullmatch(codes)
     return selection.drop(name, rows, odd, "not an A-share code")
 
 

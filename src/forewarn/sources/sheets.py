@@ -1,6 +1,7 @@
 """File formats. Each gives sheets: the top rows, to find a header in, and the cells under it."""
 
 import io
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -21,6 +22,7 @@ from forewarn.sources.files import RawFile
 TOP_ROWS = 20
 CHUNK_ROWS = 500
 ENCODINGS = ["utf_8", "gb18030", "utf_16", "utf_16_le", "cp1252"]
+ERROR_CELL = b' t="e"'
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,35 @@ def decode(data: bytes, name: str) -> str:
     return str(match)
 
 
+def _has_errors(book: zipfile.ZipFile, part: str) -> bool:
+    with book.open(part) as xml:
+        tail = b""
+        while block := xml.read(2**20):
+            if ERROR_CELL in tail + block:
+                return True
+            tail = block[-len(ERROR_CELL) :]
+    return False
+
+
+def _errors_as_text(data: bytes) -> bytes:
+    """The workbook with cells such as #DIV/0! retyped as text: calamine gives them as empty."""
+    if not data.startswith(b"PK"):
+        return data
+    book, retyped = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
+    faulty = [
+        part for part in book.namelist() if "/worksheets/" in part and _has_errors(book, part)
+    ]
+    if not faulty:
+        return data
+    with zipfile.ZipFile(retyped, "w") as copy:
+        for part in book.namelist():
+            xml = book.read(part)
+            copy.writestr(part, xml.replace(ERROR_CELL, b' t="str"') if part in faulty else xml)
+    return retyped.getvalue()
+
+
 def _workbook(file: RawFile) -> Iterator[Sheet]:
-    book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(_errors_as_text(file.read())))
     for title in book.sheet_names:
         sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         name = file.name if len(book.sheet_names) == 1 else f"{file.name} [{title}]"

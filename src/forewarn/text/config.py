@@ -1,7 +1,34 @@
 """The ``text`` parameters."""
 
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, PositiveInt
+
 from forewarn.config import Config
 
 
+def _listed(given: Any) -> Any:
+    """``--params`` cannot hold a list, so one path may stand alone."""
+    return [given] if isinstance(given, str) else given
+
+
 class TextConfig(Config):
-    pass
+    """How documents become features, and how the feature sets are compared.
+
+    Attributes
+    ----------
+    word_lists
+        The user's own copies of sentiment dictionaries.
+    keep_announcements
+        Whether to keep the sentences that speak of a designation, delisting or bankruptcy filing.
+    study_years
+        The latest backtest years on which the feature sets are compared.
+    study_refits
+        Whether that comparison refits for each year, or fits once, before the first.
+    """
+
+    word_lists: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
+    keep_announcements: bool = False
+    study_years: PositiveInt = 3
+    study_refits: bool = False

@@ -2,12 +2,13 @@ from collections.abc import Sequence
 
 from kedro.pipeline import Node, Pipeline
 
-from forewarn.columns import FINANCIAL
+from forewarn.columns import FINANCIAL, SENTIMENT, TEXT
 from forewarn.pipelines.features.nodes import compute_indicators, list_firm_years
 from forewarn.pipelines.stage import stage
+from forewarn.text.features import text_tables
 
 # The dataset behind each feature set.
-FEATURE_SETS = {FINANCIAL: "indicators"}
+FEATURE_SETS = {FINANCIAL: "indicators", SENTIMENT: "sentiment", TEXT: "tokens"}
 
 _TABLES = ["firms", "statements", "ratios", "events"]
 
@@ -25,6 +26,12 @@ def create_pipeline(sources: Sequence[Node] = ()) -> Pipeline:
             [*settings, "firm_years", *_TABLES, *extra_tables],
             ["indicators", "triggers"],
             name="compute_indicators",
+        ),
+        Node(
+            text_tables,
+            ["documents", "params:scoring_date", "params:text"],
+            ["sentiment", "tokens"],
+            name="measure_documents",
         ),
     ]
     return stage("features", [*sources, *nodes])

@@ -7,6 +7,7 @@ from typing import Any
 from forewarn.rules import Rule
 from forewarn.simulation import DemoConfig, write_demo_market
 from forewarn.sources import SourceConfig, read_market
+from forewarn.sources.folder import FILES_NAMED
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +24,9 @@ def read_raw_files(
     else:
         logger.info("Reading %s", folder)
         market = read_market(folder, sources, rules)
-    for file in market.files[market.files["layout"].isna()].itertuples():
-        logger.warning("Not used: %s (%s)", file.file, file.note)
-    logger.info("Read %d firms and %d statements", len(market.firms), len(market.statements))
+    for note, names in market.files[market.files["layout"].isna()].groupby("note")["file"]:
+        more = f" and {len(names) - FILES_NAMED} more" if len(names) > FILES_NAMED else ""
+        logger.warning("Not used: %s%s (%s)", ", ".join(names.head(FILES_NAMED)), more, note)
+    sizes = len(market.firms), len(market.statements), len(market.documents)
+    logger.info("Read %d firms, %d statements and %d documents", *sizes)
     return {field.name: getattr(market, field.name) for field in fields(market)}

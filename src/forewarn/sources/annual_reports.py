@@ -1,0 +1,135 @@
+"""Annual reports as text or PDF files: whose they are, and their management discussion."""
+
+import re
+import unicodedata
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+import pandas as pd
+
+from forewarn.sources.files import RawFile
+from forewarn.sources.sheets import decode
+
+REPORT_FORMATS = (".txt", ".pdf")
+
+_CODE = r"(?<!\d)\d{6}(?!\d)"
+_DATE = r"(?<!\d)((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-3]\d)(?!\d)"
+_YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
+_OTHER_KINDS = {
+    r"摘要|summary": "a summary, not the annual report",
+    r"半年|中期|中报|季度|季报|interim|quarter|10-?q|(?<![a-z])(q[1-4]|h1)(?!\d)": (
+        "an interim report"
+    ),
+    r"更正|修订|修正|更新|取消|补充|amend|revised|10-?k[-_ ]?a\b": (
+        "a later revision, which can know what happened since"
+    ),
+    r"英文": "a translation",
+    r"审计报告|问询|回复|社会责任|内部控制|的公告": "not an annual report",
+}
+
+_DISCUSSION = re.compile(
+    r"(?:管理层|经营情况)的?讨论[与及和]分析|董事[会局](?:工作)?报告"
+    r"|management(?:'?s)?discussion(?:and|&)analysis"
+)
+# Headings are matched in lower case and without spaces. A line of the contents has a page number.
+_CHAPTER = re.compile(
+    r"第[一二三四五六七八九十\d]+[节章]、?[\u4e00-\u9fff、,()]{2,25}"
+    r"|(?:item\d{1,2}[ab]?|(?:section|chapter)[ivx\d]{1,4})[.:\-–—]*(?:[a-z][a-z,'&\[\]\-]*\.?)?"
+)
+# Older reports number their chapters as they do their paragraphs, or not at all.
+_PLAIN_CHAPTER = re.compile(
+    r"(?:[一二三四五六七八九十]+、)?"
+    rf"(?:{_DISCUSSION.pattern}|监事会(?:工作)?报告|重要事项|财务(?:会计)?报告"
+    r"|corporategovernance(?:report)?|directors'?report|independentauditor'?s'?report)"
+)
+LONGEST_HEADING = 150
+
+
+class ReportName(NamedTuple):
+    firm_id: str
+    period_end: pd.Timestamp
+    published_on: pd.Timestamp | None
+
+
+def parse_name(name: str) -> ReportName | None:
+    """The firm and fiscal year in a file's name or its folder's, and any day of publication.
+
+    >>> firm, end, day = parse_name("reports/000001_平安银行2019年年度报告_2020-02-14.pdf")
+    >>> firm, end.year, day.month
+    ('000001', 2019, 2)
+    """
+    path = PurePosixPath(unicodedata.normalize("NFKC", name).removesuffix(".gz"))
+    days = pd.Series(["-".join(day) for day in re.findall(_DATE, path.stem)], dtype="str")
+    days = [pd.to_datetime(day, format="%Y-%m-%d", errors="coerce") for day in days]
+    ends = [day for day in days if day.is_year_end]
+    published = max((day for day in days if pd.notna(day) and day not in ends), default=None)
+    stem = re.sub(_DATE, " ", path.stem)
+    years = re.findall(rf"{_YEAR}(?=年)", stem) or re.findall(_YEAR, stem)
+    years = years or [end.year for end in ends] or re.findall(rf"^{_YEAR}", path.parent.name)
+    codes = re.findall(_CODE, stem) or re.findall(_CODE, path.parent.name)
+    # Outside China, the firm is whatever comes before the year.
+    firm = codes[0] if codes else re.split(rf"(?:FY)?{_YEAR}", stem)[0].strip("_-. ")
+    if not (years and (firm := firm or path.parent.name)):
+        return None
+    return ReportName(firm, pd.Timestamp(int(years[0]), 12, 31), published)
+
+
+def has_stock_code(report: ReportName) -> bool:
+    return bool(re.fullmatch(_CODE, report.firm_id))
+
+
+def read_discussion(file: RawFile) -> tuple[str, str]:
+    """The management discussion, or else nothing and the reason."""
+    title = PurePosixPath(file.name).name.casefold()
+    for pattern, kind in _OTHER_KINDS.items():
+        if re.search(pattern, title):
+            return "", kind
+    is_pdf = file.suffix == ".pdf"
+    text = _pdf_text(file.read()) if is_pdf else decode(file.read(), file.name)
+    if not text.strip():
+        return "", "has no text; a scanned report needs OCR first"
+    discussion = cut_discussion(text, whole_report=is_pdf)
+    return discussion, "" if discussion else "has no heading of a management discussion"
+
+
+def _pdf_text(data: bytes) -> str:
+    import pypdfium2
+
+    with pypdfium2.PdfDocument(data) as pdf:
+        return "\n".join(page.get_textpage().get_text_bounded() for page in pdf)
+
+
+def _squeezed(line: str) -> str:
+    if len(line) > LONGEST_HEADING:
+        return ""
+    return "".join(unicodedata.normalize("NFKC", line).lower().split()).replace("’", "'")
+
+
+def cut_discussion(text: str, *, whole_report: bool = False) -> str:
+    """The longest chapter that is headed as a discussion, since the contents list one too.
+
+    A text without chapters is taken to be the discussion itself, unless it is a ``whole_report``.
+    """
+    lines = text.splitlines()
+    squeezed = [_squeezed(line.strip()) for line in lines]
+    for style in (_CHAPTER, _PLAIN_CHAPTER):
+        headings = [at for at, line in enumerate(squeezed) if style.fullmatch(line)]
+        if found := _discussions(lines, squeezed, headings):
+            return max(found, key=len)
+        whole_report |= len(headings) > 2
+    return "" if whole_report else text.strip()
+
+
+def _discussions(lines: list[str], squeezed: list[str], headings: list[int]) -> list[str]:
+    """The text under each run of discussion headings, for a page header may repeat one."""
+    runs: list[list[str]] = [[]]
+    for start, end in zip(headings, [*headings[1:], len(lines)], strict=False):
+        # "Item 7." often has its title on the next line.
+        below = next((at for at in range(start + 1, end) if squeezed[at]), start)
+        if _DISCUSSION.search(squeezed[start]):
+            runs[-1] += lines[start + 1 : end]
+        elif squeezed[start].startswith("item") and _DISCUSSION.match(squeezed[below]):
+            runs[-1] += lines[below + 1 : end]
+        else:
+            runs.append([])
+    return [text for run in runs if (text := "\n".join(run).strip())]

@@ -1,0 +1,134 @@
+"""The ``documents`` table, from tables of text and from annual reports."""
+
+import logging
+from collections import Counter
+from itertools import chain
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from forewarn.sources.annual_reports import ReportName
+from forewarn.sources.cells import map_distinct
+from forewarn.sources.codes import stock_code
+from forewarn.sources.layout import PERIOD, Layout, Role, Tables
+from forewarn.sources.selection import Selection
+from forewarn.tables import date_in_year, statutory_deadline
+
+logger = logging.getLogger(__name__)
+
+DOCUMENTS = {
+    "firm_id": "str",
+    "fiscal_year": "int64",
+    "available_on": "datetime64[us]",
+    "text": "str",
+}
+_PUBLISHED = {
+    "published_on": (
+        *("available_on", "published_on", "publish_date", "publication_date", "filing_date"),
+        *("date", "Annodt", "DeclareDate", "公告日期", "发布日期", "披露日期"),
+    )
+}
+_FIRM = ("firm_id", "Symbol", "Stkcd", "code", "ts_code", "证券代码", "股票代码")
+LAYOUTS = [
+    Layout(
+        "CSMAR MD&A",
+        Role.DOCUMENTS,
+        {"firm_id": _FIRM, "period_end": ("Enddate", "Accper"), "text": "ManaDiscAnal"},
+        optional=_PUBLISHED,
+    ),
+    Layout(
+        "Documents",
+        Role.DOCUMENTS,
+        {
+            "firm_id": _FIRM,
+            "period_end": ("fiscal_year", "year", "会计年度", "年份", "年度"),
+            "text": ("text", "文本", "经营讨论与分析内容"),
+        },
+        optional=_PUBLISHED,
+    ),
+]
+REPORTS = Layout("Annual reports", Role.DOCUMENTS, {})
+
+
+class ReportShelf:
+    """Gathers report files into one table, and counts them by folder: there can be thousands."""
+
+    def __init__(self) -> None:
+        self.folders: Counter[str] = Counter()
+        self._names: list[ReportName] = []
+        self._texts: list[pa.Array] = []
+
+    def add(self, file: str, name: ReportName, text: str) -> None:
+        self.folders[str(PurePosixPath(file).with_name("*"))] += 1
+        self._names.append(name)
+        self._texts.append(pa.array([text], pa.large_string()))
+
+    def table(self) -> pd.DataFrame:
+        rows = pd.DataFrame(self._names).astype({"published_on": "datetime64[us]"})
+        return rows.assign(text=_column(self._texts))
+
+
+def _column(chunks: list[pa.Array]) -> pd.api.extensions.ExtensionArray:
+    return pd.array(pa.chunked_array(chunks, pa.large_string()), dtype="str")
+
+
+def build_documents(
+    tables: Tables, reports: list[pd.DataFrame], a_share: bool, selection: Selection
+) -> pd.DataFrame:
+    """Every usable document. ``reports`` are the tables that say which firms filed, and when."""
+    filed = pd.concat([table[[*PERIOD, "available_on"]] for table in reports])
+    filed = filed.groupby(PERIOD)["available_on"].min()
+    parts = [pd.DataFrame(columns=list(DOCUMENTS)).astype(DOCUMENTS)]
+    for layout, rows in tables.items():
+        texts = rows["text"].reset_index(drop=True)
+        kept = _screen(layout, rows, set(filed.index.unique("firm_id")), a_share, selection)
+        if kept.empty:
+            logger.warning(
+                "%s: no usable document (%s)", layout.name, selection.describe(layout.name)
+            )
+            continue
+        dated = kept.assign(
+            fiscal_year=kept["period_end"].dt.year, available_on=_dates(kept, filed)
+        )
+        parts.append(
+            dated.assign(text=_slices(texts, kept.index))[list(DOCUMENTS)].astype(DOCUMENTS)
+        )
+    return pd.concat(parts, ignore_index=True)
+
+
+def _screen(
+    layout: Layout, rows: pd.DataFrame, firms: set[str], a_share: bool, selection: Selection
+) -> pd.DataFrame:
+    """The keys and dates of the rows to keep, by position. The text is too large to carry along."""
+    name, texts = layout.name, rows["text"].array
+    selection.count(name, "read", len(rows))
+    blank = (~rows["text"].str.contains(r"[^\s\d.,\-]")).to_numpy()
+    rows = rows.reindex(columns=[*PERIOD, "published_on"]).reset_index(drop=True)
+    rows = selection.drop(name, rows.astype({"published_on": "datetime64[us]"}), blank, "no text")
+    if a_share:
+        rows = rows.assign(firm_id=map_distinct(rows["firm_id"], stock_code, "str"))
+        rows = selection.drop(name, rows, rows["period_end"].dt.month != 12, "interim period")
+    rows = rows.assign(period_end=date_in_year(rows["period_end"].dt.year, "12-31"))
+    rows = selection.drop(name, rows, ~rows["firm_id"].isin(firms), "firm without statements")
+    rows = rows.sort_values("published_on", kind="stable")
+    if layout is REPORTS:
+        again = rows.duplicated(PERIOD)
+    else:
+        again = rows[PERIOD].assign(text=[hash(texts[at]) for at in rows.index]).duplicated()
+    return selection.drop(name, rows, again, "repeated document").sort_index()
+
+
+def _dates(rows: pd.DataFrame, filed: pd.Series) -> pd.Series:
+    """The document's own day, else that of the year's annual report, else the deadline."""
+    own = rows["published_on"].where(rows["published_on"] > rows["period_end"])
+    of_report = filed.reindex(pd.MultiIndex.from_frame(rows[PERIOD])).set_axis(rows.index)
+    return own.fillna(of_report).fillna(statutory_deadline(rows["period_end"]))
+
+
+def _slices(texts: pd.Series, positions: pd.Index) -> pd.api.extensions.ExtensionArray:
+    """The texts at rising positions, as views: a copy would double the memory."""
+    whole = pa.chunked_array(pa.array(texts))
+    runs = np.split(positions.to_numpy(), np.flatnonzero(np.diff(positions) > 1) + 1)
+    return _column(list(chain.from_iterable(whole.slice(r[0], len(r)).chunks for r in runs)))
