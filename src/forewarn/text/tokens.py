@@ -79,7 +79,7 @@ class Tokeniser:
         self._jieba = Jieba()
         for word in sorted(filter(is_chinese, set().union(*lists.values()))):
             if self._jieba.cut(word, False) != [word]:
-                self._jieba.add_word(word)
+                self._jieba.add_word(word, None, None)
 
     def _sentences(self, text: str) -> Iterable[str]:
         text = " ".join(unicodedata.normalize("NFKC", text).lower().split())

@@ -1,7 +1,7 @@
 """What each feature set adds."""
 
-from forewarn.pipelines.text_study.pipeline import create_pipeline
+from forewarn.pipelines.text_study.pipeline import EXHIBITS, create_pipeline
 
-APPENDICES: list[str] = []
+APPENDICES = [EXHIBITS]
 
 __all__ = ["APPENDICES", "create_pipeline"]
