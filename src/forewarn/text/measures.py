@@ -48,9 +48,9 @@ def _first_of_each(numbers: np.ndarray) -> np.ndarray:
 
 def levels(words: Words, lists: WordLists) -> pd.DataFrame:
     """The ten measures that each document has by itself. They are missing if it has no words."""
-    listed = {category: words.among(wanted) for category, wanted in lists.items()}
-    denied = _follows(words, listed["negation"])
-    reversed_praise = listed["positive"] & (denied | _follows(words, listed["inability"]))
+    listed = {category: words.built_on(wanted) for category, wanted in lists.items()}
+    denied, unable = (_follows(words, words.among(lists[key])) for key in ("negation", "inability"))
+    reversed_praise = listed["positive"] & (denied | unable)
     counted = {
         "positive": listed["positive"] & ~reversed_praise,
         # "No losses" is routine wording, so it counts for neither side.

@@ -52,6 +52,11 @@ class Words:
         """Whether each word is one of those wanted."""
         return np.array([token in wanted for token in self.vocabulary], bool)[self.ids]
 
+    def built_on(self, wanted: set[str]) -> np.ndarray:
+        """The same, counting a Chinese compound such as 稳步增长 for either of its halves."""
+        compounds = (token for token in self.vocabulary if len(token) == 4 and is_chinese(token))
+        return self.among(wanted | {c for c in compounds if c[:2] in wanted or c[2:] in wanted})
+
     def count(self, marked: np.ndarray) -> np.ndarray:
         """The marked words of each document."""
         return np.bincount(self.document[marked], minlength=self.n_documents)
