@@ -19,3 +19,4 @@ report:
 models:
   cascade:
     estimator: forewarn.models.BaggingCascadeClassifier
+    features: {lags: 1}

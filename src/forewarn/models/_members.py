@@ -22,13 +22,13 @@ _LINEAR_PENALTY = 0.02
 class BoosterSettings(Config):
     """LightGBM's settings, under its own names. Events are few, so the trees are small."""
 
-    n_estimators: int = Field(default=60, ge=1)
-    learning_rate: float = Field(default=0.1, gt=0)
+    n_estimators: int = Field(default=40, ge=1)
+    learning_rate: float = Field(default=0.15, gt=0)
     num_leaves: int = Field(default=8, ge=2)
     max_depth: int = -1
     min_child_samples: int = Field(default=10, ge=1)
     subsample: float = Field(default=1.0, gt=0, le=1)
-    colsample_bytree: float = Field(default=0.2, gt=0, le=1)
+    colsample_bytree: float = Field(default=0.15, gt=0, le=1)
     min_split_gain: float = Field(default=0.0, ge=0)
     reg_alpha: float = Field(default=0.0, ge=0)
     reg_lambda: float = Field(default=10.0, ge=0)
