@@ -85,18 +85,21 @@ def backtest_years(fiscal_years: pd.Series, config: BacktestConfig) -> range:
     return range(config.first_year or max(earliest, last - DEFAULT_YEARS + 1), last + 1)
 
 
+def scored_years(fiscal_years: pd.Series, config: BacktestConfig) -> list[int]:
+    """The backtest's years and the latest; also the one before that, to show each firm's change."""
+    latest = int(fiscal_years.max())
+    return sorted({*backtest_years(fiscal_years, config), latest - 1, latest})
+
+
 def _walk(outcomes: pd.DataFrame, horizon: int, config: BacktestConfig) -> Iterator[pd.DataFrame]:
     reported = backtest_years(outcomes["fiscal_year"], config)
     latest = int(outcomes["fiscal_year"].max())
     # Labels that are themselves learned come in one vintage per scoring year.
-    vintages = dict(list(outcomes.groupby("vintage"))) if "vintage" in outcomes else None
-    table = None if vintages else _labelled(outcomes, horizon)
-    # The year before the latest is scored too, to show each firm's change.
-    for year in sorted({*reported, latest - 1, latest}, reverse=True):
-        if vintages and year not in vintages:
-            continue
-        labelled = _labelled(vintages[year], horizon) if vintages else table
-        fold = _year_fold(labelled, horizon, year)
+    vintage = outcomes.get("vintage")
+    table = _labelled(outcomes, horizon)
+    for year in reversed(scored_years(outcomes["fiscal_year"], config)):
+        known = table if vintage is None else table[vintage[table.index] == year]
+        fold = _year_fold(known, horizon, year)
         if _enough(fold, config.min_events):
             yield fold.assign(reported=year in reported)
         elif year == latest:
@@ -112,6 +115,7 @@ def walk_forward_folds(
 ) -> pd.DataFrame:
     """Year t is scored by a model trained on rows with fiscal year + horizon <= t."""
     outcomes = outcomes.astype({"firm_id": "category", "fiscal_year": "int16"})
+    outcomes = outcomes.reset_index(drop=True)
     wanted = [REST_OF_YEAR, *horizons] if 1 in horizons else horizons
     folds = [fold for h in wanted for fold in _walk(outcomes, h, config)]
     return pd.concat(folds, ignore_index=True)

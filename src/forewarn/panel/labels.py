@@ -1,20 +1,29 @@
 """Labels: whether a firm's next designation falls in a given later year."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 
 from forewarn.config import Config
 from forewarn.errors import ForewarnError
 from forewarn.indicators.reports import scoring_dates
+from forewarn.panel.grades import KMeansConfig
 from forewarn.panel.rows import events_by_year, nearest_event
 from forewarn.tables import DESIGNATED, KEY, LEFT, Provenance
 
 HORIZONS = (1, 2, 3, 4, 5)
+KMEANS = "kmeans"
 
 
 class LabelConfig(Config):
-    """``observed_through`` overrides the last complete year inferred from the events."""
+    """``observed_through`` overrides the last complete year inferred from the events.
 
+    With the ``source`` kmeans, the event is entering the warning cluster that ``kmeans`` defines.
+    """
+
+    source: Literal["events", "kmeans"] = "events"
+    kmeans: KMeansConfig = KMeansConfig()
     observed_through: int | None = None
 
 
@@ -23,7 +32,8 @@ def observed_through(provenance: Provenance, chosen: int | None) -> int:
     if provenance.observed_through is None:
         raise ForewarnError(
             "The input folder has no record of distress events, so there is nothing to learn "
-            "from. Add ST events, name changes or an event column; docs/data.md lists them."
+            "from. Add ST events, name changes or an event column; docs/data.md lists them. "
+            "Or set labels.source to kmeans (docs/factor_bp.md)."
         )
     if chosen is not None and chosen > provenance.observed_through + 1:
         raise ForewarnError(

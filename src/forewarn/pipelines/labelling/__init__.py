@@ -3,6 +3,6 @@
 from forewarn.pipelines.labelling.pipeline import create_pipeline
 
 # The datasets of exhibits that this stage adds to the report.
-APPENDICES: list[str] = []
+APPENDICES = ["exhibits_of_clusters"]
 
 __all__ = ["APPENDICES", "create_pipeline"]

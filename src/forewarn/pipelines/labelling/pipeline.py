@@ -1,44 +1,72 @@
 from kedro.pipeline import Node, Pipeline
 
 from forewarn.panel.sample import restrict_sample
-from forewarn.panel.selection import sample_selection
-from forewarn.pipelines.labelling.nodes import describe_target, find_outcomes, plan_folds
+from forewarn.pipelines.labelling import nodes
 from forewarn.pipelines.stage import stage
+
+LABELS, OWN, SEED = "params:labels", "params:indicators", "params:seed"
+BACKTEST, SCORING_DATE = "params:backtest", "params:scoring_date"
 
 
 def create_pipeline() -> Pipeline:
-    nodes = [
+    steps = [
         Node(
             restrict_sample,
             ["firm_years", "firms", "params:sample"],
             "sample_rows",
             name="restrict_sample",
         ),
-        Node(describe_target, "provenance", "target", name="describe_target"),
         Node(
-            find_outcomes,
-            [
-                "sample_rows",
-                "firms",
-                "events",
-                "provenance",
-                "params:labels",
-                "params:scoring_date",
-            ],
+            nodes.describe_target,
+            ["provenance", "sample_rows", LABELS],
+            "target",
+            name="describe_target",
+        ),
+        Node(
+            nodes.find_clusters,
+            ["sample_rows", "indicators", LABELS, OWN, SEED],
+            ["cluster_model", "clusters"],
+            name="find_clusters",
+        ),
+        Node(
+            nodes.find_outcomes,
+            ["sample_rows", "clusters", "firms", "events", "target", LABELS, SCORING_DATE],
             "outcomes",
             name="find_outcomes",
         ),
         Node(
-            plan_folds,
-            ["outcomes", "provenance", "params:horizons", "params:backtest", "params:seed"],
+            nodes.learn_vintages,
+            [
+                "sample_rows",
+                "indicators",
+                "events",
+                "outcomes",
+                LABELS,
+                BACKTEST,
+                OWN,
+                SCORING_DATE,
+                SEED,
+            ],
+            "outcome_vintages",
+            name="learn_vintages",
+        ),
+        Node(
+            nodes.plan_folds,
+            ["outcomes", "outcome_vintages", "target", "params:horizons", BACKTEST, SEED],
             "folds",
             name="plan_folds",
         ),
         Node(
-            sample_selection,
-            ["rows_read", "sample_rows", "outcomes"],
+            nodes.count_sample,
+            ["rows_read", "sample_rows", "clusters", "outcomes"],
             "sample_selection",
             name="count_sample",
         ),
+        Node(
+            nodes.describe_clusters,
+            ["cluster_model", "clusters", "indicators", "firms", "events", "provenance", OWN],
+            "exhibits_of_clusters",
+            name="describe_clusters",
+        ),
     ]
-    return stage("labelling", nodes)
+    return stage("labelling", steps)

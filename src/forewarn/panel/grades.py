@@ -1,0 +1,202 @@
+"""Grades of financial health, found by K-means: labels for a sector with too few ST firms."""
+
+from collections.abc import Mapping
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from sklearn.base import BaseEstimator
+from sklearn.cluster import KMeans
+from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
+
+from forewarn.config import Config
+from forewarn.errors import ForewarnError
+from forewarn.indicators import INDICATORS, Indicator
+from forewarn.panel.features import OWN, select
+from forewarn.tables import KEY
+
+# Healthiest first. The last is the warning cluster.
+GRADES = {
+    2: ("healthy", "warning"),
+    3: ("healthy", "ordinary", "warning"),
+    4: ("no alert", "light alert", "medium alert", "severe alert"),
+}
+HEALTH: dict[str, Literal[1, -1]] = {"roa": 1, "operating_margin": 1, "debt_ratio": -1}
+# A cluster with a smaller share of the rows is taken for outliers.
+MIN_SHARE = 0.03
+MIN_ROWS_PER_GRADE = 5
+_MAX_REFITS = 10
+
+
+class TooFewRows(ForewarnError):
+    """The rows cannot fill the grades."""
+
+
+class KMeansConfig(Config):
+    """The arguments of ``HealthGrades``, and the ids or sets of the indicators it clusters."""
+
+    grades: int = Field(default=2, ge=2, le=4)
+    indicators: list[str] = Field(default=["bp", OWN], min_length=1)
+    health: dict[str, Literal[1, -1]] = Field(default=HEALTH, min_length=1)
+    clip: float = Field(default=5, gt=0)
+
+
+def _centre_and_spread(values: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Medians and interquartile ranges. A flag, whose quartiles may agree, gets its range."""
+    lowest, low, median, high, highest = values.quantile([0.01, 0.25, 0.5, 0.75, 0.99]).to_numpy()
+    return median, np.where(high > low, high - low, highest - lowest)
+
+
+def _numbers(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    values = table.reindex(columns=columns).astype(float)
+    return values.mask(np.isinf(values))
+
+
+class HealthGrades(BaseEstimator):
+    """K-means on robustly scaled indicators, with the clusters ordered by financial health.
+
+    Parameters
+    ----------
+    n_grades : {2, 3, 4}
+    columns : list of str, optional
+        What is clustered; by default every numeric column. Those that most rows lack are left out.
+    health : dict, optional
+        Column to 1 if higher is healthier, or -1. These order the clusters, and need not be
+        clustered themselves.
+    clip : float
+        Values count at most this many interquartile ranges from the median.
+    random_state : int, optional
+
+    Attributes
+    ----------
+    columns_ : list of str
+    centres_ : ndarray of shape (n_grades, n_columns)
+        Scaled, and healthiest first.
+    n_outliers_ : int
+        Rows that were set aside while the centres were found. They are graded like any other.
+    """
+
+    def __init__(
+        self,
+        n_grades: int = 2,
+        *,
+        columns: list[str] | None = None,
+        health: Mapping[str, int] | None = None,
+        clip: float = 5,
+        random_state: int | None = None,
+    ) -> None:
+        self.n_grades = n_grades
+        self.columns = columns
+        self.health = health
+        self.clip = clip
+        self.random_state = random_state
+
+    def fit(self, X: pd.DataFrame, y: object = None) -> Self:
+        numeric = X.select_dtypes(["number", "bool"]).drop(columns=KEY, errors="ignore")
+        values = _numbers(X, [c for c in numeric if self.columns is None or c in self.columns])
+        values = values.loc[:, values.notna().mean() >= 0.5]
+        centre, spread = _centre_and_spread(values)
+        varies = spread > 0
+        self.columns_ = list(values.columns[varies])
+        self.centre_, self.spread_ = centre[varies], spread[varies]
+        if not self.columns_:
+            raise TooFewRows(
+                "K-means has no indicator that varies and is known for half of the firm-years. "
+                "Widen the sample, or choose others in labels.kmeans.indicators."
+            )
+        scaled = self.transform(X)
+        gradable = ~np.isnan(scaled[:, 0])
+        self.centres_ = self._find_centres(scaled[gradable])
+        health = self._health(X[gradable], self._nearest(scaled[gradable]))
+        self.centres_ = self.centres_[np.argsort(-health, kind="stable")]
+        return self
+
+    def transform(self, X: pd.DataFrame) -> np.ndarray:
+        """Scaled values with gaps at the median. A row that lacks most is missing throughout."""
+        values = _numbers(X, self.columns_).to_numpy()
+        scaled = np.nan_to_num((values - self.centre_) / self.spread_).clip(-self.clip, self.clip)
+        return np.where(np.isnan(values).mean(axis=1, keepdims=True) > 0.5, np.nan, scaled)
+
+    def _find_centres(self, scaled: np.ndarray) -> np.ndarray:
+        kept, needed = scaled, self.n_grades * MIN_ROWS_PER_GRADE
+        for _ in range(_MAX_REFITS):
+            if len(np.unique(kept, axis=0)) < needed:
+                break
+            # Threads would add the centres up in an order that differs from run to run.
+            with threadpool_limits(1):
+                found = KMeans(self.n_grades, n_init=10, random_state=self.random_state).fit(kept)
+            small = np.bincount(found.labels_) < max(MIN_SHARE * len(scaled), 2)
+            if not small.any():
+                self.n_outliers_ = len(scaled) - len(kept)
+                return found.cluster_centers_
+            kept = kept[~small[found.labels_]]
+        raise TooFewRows(
+            f"K-means cannot make {self.n_grades} grades of {len(scaled)} firm-years: it needs "
+            f"{needed} distinct ones, and {MIN_SHARE:.0%} of them in each grade. Widen the "
+            "sample, or lower labels.kmeans.grades or labels.kmeans.clip."
+        )
+
+    def _nearest(self, scaled: np.ndarray) -> np.ndarray:
+        return np.argmin([((scaled - centre) ** 2).sum(axis=1) for centre in self.centres_], axis=0)
+
+    def _health(self, X: pd.DataFrame, cluster: np.ndarray) -> np.ndarray:
+        """Each cluster's mean percentile on the measures of health."""
+        signs = pd.Series(self.health or HEALTH)
+        measures = _numbers(X.select_dtypes(["number", "bool"]), list(signs.index)) * signs
+        percentile = measures.loc[:, measures.nunique() > 1].rank(pct=True).mean(axis=1)
+        health = percentile.groupby(cluster).mean().reindex(range(self.n_grades))
+        if health.isna().any():
+            raise ForewarnError(
+                f"The clusters are named by {', '.join(signs.index)}, which the data lacks. Set "
+                "labels.kmeans.health to columns of yours, each with 1 if higher is healthier, "
+                "or -1."
+            )
+        return health.to_numpy()
+
+    def predict(self, X: pd.DataFrame) -> pd.Series:
+        """Each row's grade, ordered from healthiest; missing where it lacks most indicators."""
+        check_is_fitted(self)
+        scaled = self.transform(X)
+        codes = np.where(np.isnan(scaled[:, 0]), -1, self._nearest(scaled))
+        grades = pd.Categorical.from_codes(codes, GRADES[self.n_grades], ordered=True)
+        return pd.Series(grades, index=X.index, name="grade")
+
+
+def in_warning(grades: pd.Series) -> pd.Series:
+    """1 in the warning cluster, which is the worst grade; 0 in another; missing without a grade."""
+    return (grades == grades.cat.categories[-1]).astype(float).where(grades.notna())
+
+
+def fit_grades(
+    table: pd.DataFrame,
+    config: KMeansConfig,
+    seed: int = 0,
+    known: Mapping[str, Indicator] = INDICATORS,
+) -> HealthGrades:
+    """The clusters of a table with one row per firm-year and one column per indicator."""
+    if unknown := [name for name in config.health if name not in table and name not in known]:
+        raise ForewarnError(
+            f"labels.kmeans.health names {unknown[0]}, which is neither an indicator nor a column "
+            "of yours. docs/indicators.md lists the indicators."
+        )
+    columns = select(config.indicators, table.columns.drop(KEY, errors="ignore"), known)
+    grader = HealthGrades(
+        config.grades, columns=columns, health=config.health, clip=config.clip, random_state=seed
+    )
+    return grader.fit(table)
+
+
+def kmeans_grades(
+    table: pd.DataFrame,
+    config: KMeansConfig,
+    seed: int = 0,
+    known: Mapping[str, Indicator] = INDICATORS,
+) -> pd.Series:
+    """Each row's grade, from one clustering of them all, as in the paper.
+
+    A row's grade depends on its own indicators and on later years' rows. To predict it from the
+    same indicators is circular; ``forewarn.panel.grade_labels`` makes labels for a forecast.
+    """
+    return fit_grades(table, config, seed, known).predict(table)
