@@ -50,7 +50,9 @@ def test_any_market_in_any_mix_of_flavours_gives_the_same_tables(tmp_path_factor
 
 def test_a_download_lists_its_members_by_their_chinese_names(tmp_path_factory):
     files = read(tmp_path_factory, 0, ["zip"] + [None] * (TABLES - 1)).files.set_index("file")
-    assert "not named by firm and year" in files.loc["表FS_Combas211423212.zip/版权声明.pdf", "note"]
+    assert (
+        "not named by firm and year" in files.loc["表FS_Combas211423212.zip/版权声明.pdf", "note"]
+    )
     assert "description" in files.loc["表FS_Combas211423212.zip/FS_Combas[DES][csv].txt", "note"]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
+from pandas.api.types import is_datetime64_dtype, is_integer_dtype, is_string_dtype
 
 from forewarn.errors import ForewarnError
 from forewarn.indicators import Indicator
@@ -16,16 +17,33 @@ from forewarn.tables import DESIGNATED, KEY, RESTORED
 SPELL_MEMORY = 10
 
 
+def _source_problem(table: pd.DataFrame, rows: pd.DataFrame, taken: set[str]) -> str | None:
+    if not set(KEY) <= set(table) or table.duplicated(KEY).any():
+        return "needs one row per firm_id and fiscal_year"
+    if not (is_string_dtype(table["firm_id"]) and is_integer_dtype(table["fiscal_year"])):
+        return "needs firm_id as text, such as '000001', and fiscal_year as a whole number"
+    if len(table) and not table["firm_id"].isin(rows["firm_id"]).any():
+        return f"has none of the statements' firms, whose codes look like {rows['firm_id'].iloc[0]}"
+    if "available_on" in table and not is_datetime64_dtype(table["available_on"]):
+        return "needs available_on as dates"
+    if clashes := sorted(taken & set(table) - {*KEY, "available_on"}):
+        return f"needs another name for {', '.join(clashes)}, which is taken"
+    return None
+
+
+def _check_sources(sources: Sequence[pd.DataFrame], rows: pd.DataFrame, taken: set[str]) -> None:
+    for table in sources:
+        if problem := _source_problem(table, rows, taken):
+            columns = ", ".join(map(str, table.columns[:6]))
+            raise ForewarnError(f"The feature source with columns {columns} {problem}.")
+        taken = taken | set(table)
+
+
 def _supplied(table: pd.DataFrame, rows: pd.DataFrame, scoring_date: str) -> pd.DataFrame:
     """The vendor's and the user's columns for each row, where public on its scoring date."""
     if "available_on" in table:
         table = table[table["available_on"] <= scoring_dates(table["fiscal_year"], scoring_date)]
-    if not set(KEY) <= set(table) or table.duplicated(KEY).any():
-        raise ForewarnError(
-            f"The feature source with columns {', '.join(table.columns[:6])} needs one row per "
-            "firm_id and fiscal_year."
-        )
-    joined = rows[KEY].merge(table, on=KEY, how="left")
+    joined = rows[KEY].merge(table, on=KEY, how="left", validate="one_to_one")
     return joined.drop(columns=[*KEY, "available_on"], errors="ignore").set_axis(rows.index)
 
 
@@ -62,6 +80,7 @@ def indicator_table(
     ``sources`` are further tables of ``firm_id``, ``fiscal_year``, perhaps ``available_on``, and
     any columns.
     """
+    _check_sources(sources, rows, {*ratios, *indicators})
     facts = firms.set_index("firm_id").reindex(rows["firm_id"]).set_axis(rows.index)
     reports = PublicReports(statements, rows[KEY], scoring_date)
     year, board = rows["fiscal_year"], facts["board"]

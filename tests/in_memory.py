@@ -1,0 +1,57 @@
+"""Runs the real pipelines in this process, from canonical tables, without saving anything."""
+
+from dataclasses import fields
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from kedro.config import OmegaConfigLoader
+from kedro.io import DataCatalog, MemoryDataset
+from kedro.runner import SequentialRunner
+
+from forewarn.parameters import parse_parameters
+from forewarn.pipeline_registry import register_pipelines
+from forewarn.simulation import DemoConfig, write_demo_market
+from forewarn.sources import read_market
+from tests.running import PROJECT
+
+
+@cache
+def demo_market(**settings):
+    with TemporaryDirectory() as folder:
+        write_demo_market(Path(folder), DemoConfig(**settings))
+        return read_market(Path(folder))
+
+
+def parameters(**overrides):
+    """The project's parameters, with nested overrides merged in."""
+    loader = OmegaConfigLoader(
+        PROJECT / "conf", base_env="base", default_run_env="base", runtime_params=overrides
+    )
+    return parse_parameters({"input_dir": ".", "output_dir": "."} | loader["parameters"])
+
+
+def compute(outputs, market, pipeline="cascade", **overrides):
+    """The named datasets of a pipeline, by name."""
+    whole = register_pipelines()[pipeline]
+    nodes = (whole - whole.only_nodes_with_namespaces(["ingestion"])).to_outputs(*outputs)
+    given = {field.name: getattr(market, field.name) for field in fields(market)}
+    given["rows_read"] = market.selection
+    settings = parameters(**{"n_jobs": 1} | overrides)
+    for name in (name for name in nodes.inputs() if name.startswith("params:")):
+        given[name] = settings
+        for key in name.removeprefix("params:").split("."):
+            given[name] = dict(given[name])[key]
+    catalog = DataCatalog({name: _Kept() for name in nodes.datasets()})
+    for name in nodes.inputs():
+        catalog.save(name, given[name])
+    SequentialRunner().run(nodes, catalog)
+    return {name: catalog.load(name) for name in outputs}
+
+
+class _Kept(MemoryDataset):
+    def __init__(self):
+        super().__init__(copy_mode="assign")
+
+    def _release(self):
+        """The runner would forget a dataset once its last reader has run."""

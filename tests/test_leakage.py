@@ -1,0 +1,127 @@
+"""Nothing later than a scoring date may reach that date's probabilities."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+from forewarn.evaluation.backtest import run_folds
+from forewarn.indicators import INDICATORS
+from forewarn.models.building import build_model
+from forewarn.panel.features import build_features
+from forewarn.tables import KEY
+from tests.in_memory import compute, demo_market, parameters
+
+YEAR = 2018
+QUICK = {"n_rounds": 2, "n_members": 2, "max_levels": 2, "booster": {"n_estimators": 15}}
+
+
+@pytest.fixture(scope="module")
+def market():
+    return demo_market(firms=300, first_year=2009, last_year=2019)
+
+
+def scores_of(market, pipeline="cascade", year=YEAR, **settings):
+    defaults = {
+        "horizons": "1-2",
+        "backtest": {"first_year": year, "last_year": year},
+        "models": {"cascade": {"settings": QUICK}},
+    }
+    name = f"scores_of_{pipeline}"
+    scores = compute([name], market, pipeline, **defaults | settings)[name]
+    scores = scores[scores["fiscal_year"] == year]
+    return scores.set_index(["horizon", "firm_id"])["probability"]
+
+
+def as_known_on(market, day):
+    """The market with everything later deleted."""
+    return replace(
+        market,
+        firms=market.firms[~(market.firms["listed_on"] > day)],
+        statements=market.statements[market.statements["available_on"] <= day],
+        ratios=market.ratios[market.ratios["available_on"] <= day],
+        documents=market.documents[market.documents["available_on"] <= day],
+        events=market.events[market.events["date"] <= day],
+        provenance=market.provenance.model_copy(update={"observed_through": day.year - 1}),
+    )
+
+
+def with_another_future(market, day):
+    """The market with everything later, and everything as of the download, changed."""
+    rng = np.random.default_rng(0)
+
+    def scrambled(table, date, columns):
+        table, later = table.copy(), table[date] > day
+        for column in columns:
+            table.loc[later, column] = rng.permutation(table.loc[later, column].to_numpy())
+        return table
+
+    statements, ratios = (
+        scrambled(table, "available_on", table.select_dtypes("float"))
+        for table in (market.statements, market.ratios)
+    )
+    return replace(
+        market,
+        firms=market.firms.assign(name="*ST", industry=market.firms["industry"].array[::-1]),
+        statements=statements,
+        ratios=ratios,
+        documents=scrambled(market.documents, "available_on", ["text"]),
+        events=scrambled(market.events, "date", ["firm_id"]),
+    )
+
+
+@pytest.mark.parametrize("scoring_date", ["04-30", "08-31", "10-31"])
+def test_the_future_changes_no_probability(market, scoring_date):
+    day = pd.Timestamp(f"{YEAR + 1}-{scoring_date}")
+    expected = scores_of(market, scoring_date=scoring_date)
+    assert len(expected) > 500
+    for altered in (as_known_on(market, day), with_another_future(market, day)):
+        found = scores_of(altered, scoring_date=scoring_date)
+        pd.testing.assert_series_equal(found, expected, check_exact=True)
+
+
+def test_reports_from_just_before_the_scoring_date_do_count(market):
+    altered = with_another_future(market, pd.Timestamp(f"{YEAR + 1}-04-20"))
+    assert not scores_of(altered, horizons=2).equals(scores_of(market, horizons=2))
+
+
+def test_scores_follow_the_seed_and_not_the_workers(market):
+    alone = scores_of(market, horizons=2, n_jobs=1)
+    pd.testing.assert_series_equal(scores_of(market, horizons=2, n_jobs=2), alone, check_exact=True)
+    assert not scores_of(market, horizons=2, seed=1).equals(alone)
+
+
+def test_shuffled_labels_cannot_be_predicted():
+    market = demo_market(firms=700, first_year=2009)
+    settings = {"horizons": 2, "backtest": {"first_year": 2015}}
+    made = compute(["folds", "indicators", "imputer"], market, **settings)
+    config = parameters(models={"cascade": {"settings": QUICK}}).models["cascade"]
+    rows = made["folds"].drop_duplicates(KEY).astype({"firm_id": "str", "fiscal_year": "int64"})
+    X = build_features(rows, {"financial": made["indicators"]}, config.features, INDICATORS)
+
+    def auc(labels):
+        folds = made["folds"].drop(columns="label").merge(labels, on=KEY, how="left")
+        scores, _ = run_folds("m", build_model("m", config, made["imputer"]), X, folds)
+        scores = scores.dropna(subset="label")
+        return roc_auc_score(scores["label"], scores["probability"])
+
+    labels = rows[[*KEY, "label"]].dropna()
+    shuffled = labels.assign(label=np.random.default_rng(0).permutation(labels["label"]))
+    assert auc(labels) > 0.8
+    assert auc(shuffled) == pytest.approx(0.5, abs=0.1)
+
+
+def test_dated_rules_help_after_a_reform():
+    market = demo_market(firms=1500, first_year=2010)
+    before_reform = [rule.model_dump(mode="json") for rule in parameters().rules[:2]]
+
+    def precision(**rules):
+        settings = {"horizons": 2, "backtest": {"first_year": 2020}}
+        settings["models"] = {"cascade": {"settings": {"n_members": 1, "max_levels": 1}}}
+        scores = compute(["scores_of_cascade"], market, **settings, **rules)["scores_of_cascade"]
+        scores = scores.dropna(subset="label")
+        return average_precision_score(scores["label"], scores["probability"])
+
+    assert precision() > precision(rules=before_reform)
