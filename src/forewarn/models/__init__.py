@@ -10,9 +10,13 @@ _MODULES = {
     "BaggingCascadeClassifier": "_cascade",
     "paper_cascade": "_cascade",
     "FactorBPClassifier": "_factor_bp",
+    "paper_factor_bp": "_factor_bp",
+    "FactorScores": "_factors",
     "FusionSubspaceClassifier": "_subspace",
     "SingleScoreClassifier": "_single_score",
     "XGBoostCNNBiLSTMClassifier": "_hybrid",
+    "paper_hybrid": "_hybrid",
+    "HYBRID_ABLATIONS": "_hybrid",
 }
 
 __all__ = ["LogOddsClassifier", "one_thread", "set_everywhere", *_MODULES]

@@ -4,7 +4,7 @@ Their fields are plain data. Changing one needs a new ``model_file.FORMAT_VERSIO
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -64,6 +64,8 @@ class Forecaster:
     reference
         By indicator, the training rows' decile ``edges`` and the ``shares`` between them, with
         the share of missing values last.
+    sample
+        The ``industries`` and the listed ``firms`` that training was restricted to, if any.
     """
 
     name: str
@@ -74,6 +76,7 @@ class Forecaster:
     formulas: dict[str, str]
     previous_risk: dict[str, float]
     reference: dict[str, dict[str, list[float]]]
+    sample: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def horizons(self) -> list[int]:
