@@ -27,12 +27,18 @@ def reference_bins(training: pd.DataFrame) -> Reference:
 
 
 def drift(reference: Reference, current: pd.DataFrame) -> pd.DataFrame:
-    """``indicator``, ``psi``, ``verdict`` and the shares missing then and now, worst first."""
+    """``indicator``, ``psi``, ``verdict`` and the shares missing then and now, worst first.
+
+    More gaps than in training count as drift. Fewer do not: early years are often patchy, and
+    every later year would be flagged for being complete.
+    """
     rows = []
     for name, column in current.reindex(columns=list(reference)).items():
         then = np.array(reference[name]["shares"])
         now = _shares(column.to_numpy(float), reference[name]["edges"])
-        new, old = np.maximum(now, _LEAST_SHARE), np.maximum(then, _LEAST_SHARE)
+        gaps = min(then[-1], now[-1])
+        expected = np.append(then[:-1] * (1 - gaps) / (1 - then[-1]), gaps)
+        new, old = np.maximum(now, _LEAST_SHARE), np.maximum(expected, _LEAST_SHARE)
         psi = float(((new - old) * np.log(new / old)).sum())
         verdict = next(reading for limit, reading in VERDICTS.items() if psi < limit)
         rows.append((name, psi, verdict, then[-1], now[-1]))

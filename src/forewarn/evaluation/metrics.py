@@ -9,8 +9,10 @@ from scipy import sparse
 from sklearn.metrics import roc_curve
 
 from forewarn.config import Config
+from forewarn.tables import KEY
 
 RESAMPLES = 500
+COUNTS = ["rows", "events", "caught", "missed", "false_alarms", "cleared"]
 
 
 class AlertConfig(Config):
@@ -91,6 +93,11 @@ def _ratio(part: float, whole: float) -> float:
     return part / whole if whole else np.nan
 
 
+def repeats(scores: pd.DataFrame) -> int:
+    """How often one model scored each firm-year: once out of time, more with random folds."""
+    return int((scores[KEY] == scores[KEY].iloc[0]).all(axis=1).sum())
+
+
 def point_measures(scores: pd.DataFrame) -> dict[str, float]:
     """Measures of ``label``, ``probability`` and ``alert``. A type I error is a missed event."""
     event, alert = scores["label"].to_numpy() == 1, scores["alert"].to_numpy(bool)
@@ -107,6 +114,12 @@ def point_measures(scores: pd.DataFrame) -> dict[str, float]:
         "f1": _ratio(2 * hits, alert.sum() + event.sum()),
         "type_i_error": _ratio((event & ~alert).sum(), event.sum()),
         "type_ii_error": _ratio((alert & ~event).sum(), (~event).sum()),
+        "accuracy": _ratio((event == alert).sum(), len(event)),
+        "specificity": _ratio((~event & ~alert).sum(), (~event).sum()),
+        "caught": int(hits),
+        "missed": int((event & ~alert).sum()),
+        "false_alarms": int((alert & ~event).sum()),
+        "cleared": int((~event & ~alert).sum()),
         "brier": float(np.mean((probability - event) ** 2)),
         "ks": ks,
         "predicted_over_observed": _ratio(probability.sum(), event.sum()),

@@ -1,9 +1,18 @@
-"""The backtest's headline table."""
+"""The backtest by model and horizon."""
 
+import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_curve
 
 from forewarn.evaluation.folds import REST_OF_YEAR
-from forewarn.evaluation.metrics import AlertConfig, FirmBootstrap, alerts, compare_models
+from forewarn.evaluation.metrics import (
+    COUNTS,
+    AlertConfig,
+    FirmBootstrap,
+    alerts,
+    compare_models,
+    repeats,
+)
 
 
 def backtest_rows(scores: pd.DataFrame, config: AlertConfig) -> pd.DataFrame:
@@ -24,4 +33,26 @@ def leaderboard(rows: pd.DataFrame, firms: pd.DataFrame, leader: str, seed: int)
     if 0 < on_main_board.sum() < len(rows):
         populations.append(rows[on_main_board].assign(population="main board"))
     bootstrap = FirmBootstrap(rows["firm_id"], seed)
-    return compare_models(pd.concat(populations), ["population", "horizon"], bootstrap, leader)
+    table = compare_models(pd.concat(populations), ["population", "horizon"], bootstrap, leader)
+    return per_repeat(table, rows)
+
+
+def per_repeat(measures: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """Random folds score each row several times, which must not multiply the counts."""
+    first = rows.iloc[0]
+    times = repeats(rows[(rows["model"] == first["model"]) & (rows["horizon"] == first["horizon"])])
+    return measures.assign(**measures[COUNTS] / times)
+
+
+def curves(rows: pd.DataFrame, score: str = "probability") -> pd.DataFrame:
+    """By model and horizon, the corners of the ROC, precision-recall and capture curves."""
+    tables = []
+    for (model, horizon), own in rows.groupby(["model", "horizon"], sort=False):
+        if 0 < (rate := own["label"].mean()) < 1:
+            false_rate, recall, _ = roc_curve(own["label"], own[score])
+            reviewed = rate * recall + (1 - rate) * false_rate
+            precision = rate * recall / np.where(reviewed > 0, reviewed, np.nan)
+            points = {"false_rate": false_rate, "recall": recall, "precision": precision}
+            keys = {"model": model, "horizon": horizon}
+            tables.append(pd.DataFrame(keys | points | {"reviewed": reviewed}))
+    return pd.concat(tables, ignore_index=True)

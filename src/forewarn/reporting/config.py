@@ -1,13 +1,32 @@
-"""The ``report`` parameters."""
+"""The ``report`` and ``score`` parameters."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, field_validator
 
 from forewarn.config import Config
 
+Language = Literal["en", "zh"]
+
 
 class ReportConfig(Config):
-    language: Literal["en", "zh"] = "en"
+    """``grades`` are the risks at which grade B, C and so on begin."""
+
+    language: Language = "en"
+    grades: list[Annotated[float, Field(gt=0, lt=1)]] = Field(
+        default=[0.002, 0.01, 0.03, 0.1, 0.3], min_length=1, max_length=19
+    )
+
+    @field_validator("grades")
+    @classmethod
+    def _rising(cls, grades: list[float]) -> list[float]:
+        if grades != sorted(set(grades)):
+            raise ValueError("each limit must be above the one before")
+        return grades
 
 
 class ScoreConfig(Config):
-    pass
+    """``portfolio`` is a file of the firm codes to list. Without it, the whole market is listed."""
+
+    portfolio: Path | None = None

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import partial, update_wrapper
 
 from kedro.pipeline import Node, Pipeline
 
@@ -7,27 +8,144 @@ from forewarn.pipelines.reporting import nodes
 from forewarn.pipelines.stage import stage
 
 
-def score_pipeline() -> Pipeline:
-    return Pipeline([])
+def _named(*datasets: str) -> dict[str, str]:
+    return {name: name for name in datasets}
+
+
+_SETTINGS = {"config": "params:report", "alerts": "params:alerts", "own": "params:indicators"}
+_MODEL_INPUTS = (
+    _named("model", "provenance", "firm_years", "firms", "events")
+    | {"own": "params:indicators"}
+    | FEATURE_SETS
+)
+_MODEL_OUTPUTS = _named(
+    *("edition", "population", "forecasts", "contributions", "model_inputs", "drift"),
+    "exhibits_of_model",
+)
+_RECORD = ("slice_metrics", "grade_tests", "grade_migration", "first_warnings", "worst_misses")
+_QUALITY = ("quality_findings", "column_profile", "coverage")
+_PLOTS = ("roc", "precision_recall", "capture", "calibration", "by_year", "importance")
+
+
+def _watchlist(*portfolio: str) -> list[Node]:
+    tables = _named(
+        *("edition", "population", "forecasts", "model_inputs", "drivers", "importance"),
+        *("firms", "triggers", *portfolio),
+    )
+    return [
+        Node(
+            nodes.find_reasons,
+            [
+                *("edition", "contributions", "model_inputs", "firms"),
+                *("params:report", "params:indicators"),
+            ],
+            ["drivers", "importance"],
+            name="find_reasons",
+        ),
+        Node(
+            nodes.build_watchlist,
+            tables | _SETTINGS,
+            ["watchlist", "set_apart"],
+            name="build_watchlist",
+        ),
+        Node(
+            nodes.export_watchlist,
+            ["edition", "watchlist", "set_apart", "params:report"],
+            ["watchlist_csv", "set_apart_csv", "watchlist_xlsx"],
+            name="export_watchlist",
+        ),
+    ]
+
+
+def _validation() -> list[Node]:
+    settings = ["params:alerts", "params:seed"]
+    return [
+        Node(
+            nodes.measure_backtest,
+            ["fold_scores", "firms", "edition", *settings],
+            ["metrics", "curves"],
+            name="measure_backtest",
+        ),
+        Node(
+            nodes.compare_watchlists,
+            ["shown_rankings", "rankings", *settings],
+            ["rival_metrics", "capture_curves"],
+            name="compare_watchlists",
+        ),
+        Node(
+            nodes.review_watchlists,
+            _named("outcomes", "firms", "indicators")
+            | {name: f"params:{name}" for name in ("alerts", "scoring_date", "seed")}
+            | {"shown": "shown_rankings", "config": "params:report"},
+            _named(*_RECORD),
+            name="review_watchlists",
+        ),
+        Node(
+            nodes.draw_figures,
+            _named("edition", "lineup", "curves", "capture_curves", "importance", *_RECORD[:2]),
+            _named(*(f"{name}_plot" for name in _PLOTS)),
+            name="draw_figures",
+        ),
+    ]
+
+
+def _quality() -> list[Node]:
+    return [
+        Node(
+            nodes.check_data,
+            _named("outcomes", "indicators", "target", "firms", "events", "statements", "ratios")
+            | {"rows": "sample_rows"},
+            _named(*_QUALITY),
+            name="check_data",
+        ),
+        Node(
+            nodes.compare_rule_labels,
+            ["firms", "statements", "events", "provenance", "params:rules"],
+            "rule_agreement",
+            name="compare_rule_labels",
+        ),
+    ]
+
+
+def _report(tables: Sequence[str], appendices: Sequence[str] = ()) -> Node:
+    appendices = ["exhibits_of_model", *appendices]
+    always = _named(
+        *("edition", "run", "watchlist", "set_apart", "forecasts", "contributions", "drivers"),
+        *("importance", "drift", "indicators", "firms", "files"),
+    )
+    return Node(
+        update_wrapper(partial(nodes.write_report, appendices), nodes.write_report),
+        always | _named(*tables, *appendices) | _SETTINGS,
+        "report",
+        name="write_report",
+    )
 
 
 def create_pipeline(appendices: Sequence[str] = ()) -> Pipeline:
-    return stage(
-        "reporting",
-        [
-            Node(
-                nodes.measure_backtest,
-                ["fold_scores", "firms", "model", "params:alerts", "params:seed"],
-                "metrics",
-                name="measure_backtest",
-            ),
-            Node(
-                nodes.build_watchlist,
-                {"model": "model", "outcomes": "outcomes", "own": "params:indicators"}
-                | FEATURE_SETS,
-                "watchlist",
-                name="build_watchlist",
-            ),
-            Node(nodes.export_watchlist, "watchlist", "watchlist_csv", name="export_watchlist"),
-        ],
+    """``appendices`` name datasets that hold lists of exhibits for the report."""
+    apply = Node(
+        nodes.apply_model,
+        _MODEL_INPUTS | {"shown": "shown_rankings"},
+        _MODEL_OUTPUTS,
+        name="apply_model",
     )
+    validated = [
+        *("metrics", "curves", "rival_metrics", "capture_curves", "lineup", "shown_rankings"),
+        *("outcomes", "sample_selection", "rule_agreement", *_RECORD, *_QUALITY),
+    ]
+    steps = [apply, *_watchlist(), *_validation(), *_quality(), _report(validated, appendices)]
+    return stage("reporting", steps)
+
+
+def score_pipeline() -> Pipeline:
+    """Follows ingestion and features. All that it takes from an earlier run is ``model``."""
+    steps = [
+        Node(nodes.read_portfolio, ["params:score", "firms"], "portfolio", name="read_portfolio"),
+        Node(
+            nodes.apply_saved_model,
+            _MODEL_INPUTS | {"scoring_date": "params:scoring_date"},
+            _MODEL_OUTPUTS,
+            name="apply_saved_model",
+        ),
+    ]
+    return stage("scoring", [*steps, *_watchlist("portfolio"), _report(["portfolio"])])

@@ -1,0 +1,107 @@
+"""How each column of the catalog's tables is written on the page."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from forewarn.evaluation.metrics import COUNTS
+from forewarn.reporting.words import NOTHING, Words, chance, decimal, percent
+
+
+def count(value: float) -> str:
+    return decimal(value, 0)
+
+
+def _signed(value: float) -> str:
+    return ("+" if value >= 0.0005 else "") + decimal(value)
+
+
+_NUMBERS: dict[str, Callable[[float], str]] = {
+    **dict.fromkeys([*COUNTS, "at_risk", "covered", "found", "checked", "months"], count),
+    **dict.fromkeys(["auc", "average_precision", "ks", "f1", "psi"], decimal),
+    **dict.fromkeys(["lead_auc", "lead_average_precision"], _signed),
+    **dict.fromkeys(["predicted", "observed", "probability"], chance),
+    **dict.fromkeys(["precision", "recall", "top_tenth", "accuracy", "specificity"], percent),
+    **dict.fromkeys(["type_i_error", "type_ii_error", "share", "percentile"], percent),
+    **dict.fromkeys(["missing", "missing_events", "missing_healthy"], percent),
+    **dict.fromkeys(["missing_then", "missing_now"], percent),
+    "p_value": lambda p: "<0.001" if p < 0.001 else decimal(p),
+    "brier": partial(decimal, digits=4),
+    "predicted_over_observed": partial(decimal, digits=2),
+}
+
+
+class Cell(NamedTuple):
+    text: str
+    interval: str = ""
+    style: str = ""
+
+
+class Table(NamedTuple):
+    headings: list[Cell]
+    rows: list[list[Cell]]
+
+
+def _number(row: Mapping[str, Any], column: str) -> Cell:
+    write = _NUMBERS[column]
+    low, high = row.get(f"{column}_low"), row.get(f"{column}_high")
+    if low is None or high is None or pd.isna(low):
+        return Cell(write(row[column]), style="number")
+    if column.startswith("lead_") and low == high == 0:
+        return Cell(NOTHING, style="number")
+    clear = column.startswith("lead_") and low * high > 0
+    return Cell(write(row[column]), f"{write(low)}, {write(high)}", "number" + " clear" * clear)
+
+
+def _text(value: Any, column: str, words: Words) -> Cell:
+    if pd.isna(value):
+        return Cell(NOTHING)
+    match column:
+        case "grade":
+            return Cell(value, style=f"grade grade-{value}")
+        case "verdict":
+            return Cell(words(f"verdict_{value}"), style=f"verdict {value}")
+        case "model" | "group" | "lead":
+            return Cell(words.known(column, value))
+        case "indicator":
+            return Cell(words.name(value))
+        case "reason" | "note" | "layout":
+            return Cell(words.phrase(value))
+        case "since" | "designated_on":
+            return Cell(f"{value:%Y-%m-%d}", style="date")
+    return Cell(str(value))
+
+
+def table(words: Words, frame: pd.DataFrame, columns: Sequence[str], **headings: str) -> Table:
+    """The given columns, less those that are empty. ``headings`` replace the usual ones."""
+    shown = [column for column in columns if frame[column].notna().any()]
+    return Table(
+        [
+            Cell(headings.get(c) or words(f"column_{c}"), style="number" * (c in _NUMBERS))
+            for c in shown
+        ],
+        [
+            [_number(row, c) if c in _NUMBERS else _text(row[c], c, words) for c in shown]
+            for row in frame.to_dict("records")
+        ],
+    )
+
+
+def free_table(frame: pd.DataFrame, translate: Callable[[Any], str]) -> Table:
+    """A table with any columns, such as an exhibit's."""
+    styles = ["number" * (dtype.kind in "iuf") for dtype in frame.dtypes]
+
+    def written(value: Any) -> str:
+        if isinstance(value, float) and not value.is_integer():
+            return decimal(value, 4 if abs(value) < 0.1 else 3)
+        return NOTHING if pd.isna(value) else translate(value).removesuffix(".0")
+
+    return Table(
+        [Cell(translate(name), style=style) for name, style in zip(frame, styles, strict=True)],
+        [
+            [Cell(written(value), style=style) for value, style in zip(row, styles, strict=True)]
+            for row in frame.itertuples(index=False)
+        ],
+    )

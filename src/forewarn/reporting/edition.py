@@ -1,0 +1,67 @@
+"""What one watchlist is: its model, its date and its data."""
+
+from typing import Self
+
+import pandas as pd
+
+from forewarn.config import Config
+from forewarn.tables import Provenance
+
+
+class Edition(Config):
+    """Saved as a table of one row, so that later nodes need not open the model.
+
+    Attributes
+    ----------
+    ranked_by
+        The horizons whose hazards make up the risk.
+    trained_for
+        The fiscal year that the model was fitted to score.
+    target, data
+        Of the labels that the model learned, and of the folder that is scored.
+    missing_inputs
+        Columns that the model learned from and that no ranked firm has.
+    firms, firms_in_training
+        How many are ranked now, and were on the list before ``trained_for``.
+    """
+
+    model: str
+    members: list[str]
+    horizons: list[int]
+    ranked_by: list[int]
+    trained_for: int
+    fiscal_year: int
+    scoring_date: str
+    target: Provenance
+    data: Provenance
+    missing_inputs: list[str]
+    firms: int
+    firms_in_training: int
+
+    @property
+    def simulated(self) -> bool:
+        return self.target.simulated or self.data.simulated
+
+    @property
+    def st_event(self) -> bool:
+        return self.target.event == "st"
+
+    @property
+    def clustered(self) -> bool:
+        return "K-means" in (self.target.label_source or "")
+
+    @property
+    def scored_on(self) -> str:
+        return f"{self.fiscal_year + 1}-{self.scoring_date}"
+
+    @property
+    def thin(self) -> bool:
+        """Whether the folder holds too little of the market for percentiles to mean the same."""
+        return self.firms < self.firms_in_training / 2
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame([self.model_dump()])
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame) -> Self:
+        return cls.model_validate_json(frame.iloc[0].to_json())

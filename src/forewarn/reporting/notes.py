@@ -1,0 +1,74 @@
+"""What must be said beside a watchlist, in the page and the workbook alike."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from forewarn.evaluation.folds import REST_OF_YEAR
+from forewarn.evaluation.grades import letters
+from forewarn.panel.labels import HORIZONS
+from forewarn.reporting.edition import Edition
+from forewarn.reporting.reasons import LEAST_PEERS
+from forewarn.reporting.words import Words
+from forewarn.sources.rule_labels import RULE_SOURCE
+
+
+def grade_bands(limits: Sequence[float]) -> dict[str, str]:
+    """
+    >>> grade_bands([0.01, 0.1])
+    {'A': '<1%', 'B': '1–10%', 'C': '≥10%'}
+    """
+    ends = [f"{100 * limit:g}" for limit in limits]
+    between = [f"{low}–{high}%" for low, high in pairwise(ends)]
+    return dict(zip(letters(limits), [f"<{ends[0]}%", *between, f"≥{ends[-1]}%"], strict=True))
+
+
+def meaning_of_risk(edition: Edition, words: Words) -> str:
+    if not edition.data.dated:
+        return words("risk_held_out")
+    year = edition.fiscal_year + max(edition.ranked_by[-1], 1)
+    from_today = REST_OF_YEAR in edition.ranked_by
+    return words("risk_by" if from_today else "risk_in", date=edition.scored_on, year=year)
+
+
+def cautions(edition: Edition, words: Words) -> dict[str, str]:
+    """What would mislead a reader who did not know it."""
+    missing, age = edition.missing_inputs, edition.fiscal_year - edition.trained_for
+    applies = {
+        "simulated": edition.simulated,
+        "flat": not edition.data.dated,
+        "rule_labels": edition.target.label_source == RULE_SOURCE,
+        "circular": edition.clustered,
+        "no_forecast": edition.st_event and edition.horizons == [1],
+        "missing_inputs": bool(missing),
+        "thin": edition.thin,
+        "old_model": age > 1,
+    }
+    values = {
+        "count": len(missing),
+        "names": words.joined(map(words.name, missing)),
+        "firms": f"{edition.firms:,}",
+        "then": f"{edition.firms_in_training:,}",
+        "years": age,
+    }
+    return {key: words(f"caution_{key}", **values) for key, holds in applies.items() if holds}
+
+
+def list_notes(edition: Edition, limits: Sequence[float], words: Words) -> dict[str, str]:
+    """The list's title, the cautions, and what its columns mean."""
+    bands = words.joined(f"{letter} {band}" for letter, band in grade_bands(limits).items())
+    title = words("list_title", date=edition.scored_on, year=edition.fiscal_year)
+    notes = {
+        "title": title if edition.data.dated else words("flat_title"),
+        **cautions(edition, words),
+        "risk": meaning_of_risk(edition, words),
+        "grades": words("note_grades", bands=bands),
+    }
+    if not edition.data.dated:
+        return notes
+    every_horizon = tuple(edition.horizons) == HORIZONS
+    return notes | {
+        "horizons": words("note_within" if every_horizon else "note_hazards"),
+        "peers": words("note_peers", least=LEAST_PEERS),
+        "change": words("note_change"),
+        "reasons": words("note_reasons"),
+    }

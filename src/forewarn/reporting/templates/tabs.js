@@ -1,0 +1,13 @@
+for (const tabs of document.querySelectorAll(".tabs")) {
+  const buttons = [...tabs.querySelectorAll("[role=tab]")];
+  const panels = tabs.querySelectorAll("[role=tabpanel]");
+  for (const chosen of buttons) {
+    chosen.addEventListener("click", () => buttons.forEach((button, at) => {
+      button.ariaSelected = button === chosen;
+      panels[at].hidden = button !== chosen;
+    }));
+  }
+}
+document.querySelector("a[href='#apart']")?.addEventListener("click", () => {
+  document.getElementById("apart").open = true;
+});

@@ -1,0 +1,147 @@
+"""Everything that a reader sees, in English or Chinese."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from forewarn.columns import FINANCIAL, TEXT, Column
+from forewarn.indicators import GROUPS, INDICATORS, Indicator
+from forewarn.reporting.config import Language
+from forewarn.text.features import TOKENS_COLUMN
+from forewarn.text.measures import NAMES
+
+NOTHING = "–"
+_LANGUAGES = ("en", "zh")
+_MAGNITUDES = {"en": {1e9: "bn", 1e6: "m"}, "zh": {1e8: "亿", 1e4: "万"}}
+
+
+@cache
+def wording() -> dict[str, Any]:
+    """``words`` in both languages by key, and the Chinese for other stages' ``phrases``."""
+    return yaml.safe_load(files(__package__).joinpath("words.yml").read_text(encoding="utf-8"))
+
+
+def _minus(text: str) -> str:
+    return text.replace("-", "−") if text.strip("-0.%") else text.lstrip("-")
+
+
+def percent(share: float, digits: int = 1) -> str:
+    """
+    >>> percent(0.1234), percent(-0.00001), percent(float("nan"))
+    ('12.3%', '0.0%', '–')
+    """
+    return NOTHING if pd.isna(share) else _minus(f"{share:,.{digits}%}")
+
+
+def chance(probability: float) -> str:
+    """A small chance keeps its digits, and no chance reads as certain.
+
+    >>> [chance(p) for p in (0.00001, 0.0012, 0.25, 0.99999)]
+    ['<0.01%', '0.12%', '25.0%', '>99.9%']
+    """
+    if 0 < probability < 0.0001 or 0.999 < probability < 1:
+        return "<0.01%" if probability < 0.5 else ">99.9%"
+    return percent(probability, 2 if probability < 0.01 else 1)
+
+
+def decimal(value: float, digits: int = 3) -> str:
+    return NOTHING if pd.isna(value) else _minus(f"{value:,.{digits}f}")
+
+
+class Words:
+    """Call it with a key of words.yml, and the values for its braces."""
+
+    def __init__(
+        self,
+        language: Language = "en",
+        indicators: Mapping[str, Indicator] = INDICATORS,
+        st_event: bool = True,
+    ) -> None:
+        self.language, self.indicators = language, indicators
+        self._side = _LANGUAGES.index(language)
+        self._words = {key: pair[self._side] for key, pair in wording()["words"].items()}
+        self._event = self._words["event_st" if st_event else "event_other"]
+        self.name = cache(self._name)
+
+    def __call__(self, key: str, /, **values: Any) -> str:
+        return self._words[key].format(event=self._event, **values)
+
+    def known(self, prefix: str, name: Any) -> str:
+        """The words for one of the product's own names. A name from the user stays as it is."""
+        return self(f"{prefix}_{name}") if f"{prefix}_{name}" in self._words else str(name)
+
+    def each(self, prefix: str, names: Iterable[str]) -> list[str]:
+        return [self.known(prefix, name) for name in names]
+
+    def starting(self, *prefixes: str) -> dict[str, str]:
+        """The words whose keys start so, for the page's script. It fills in their empty braces."""
+        chosen = {key: text for key, text in self._words.items() if key.startswith(prefixes)}
+        return {key: text.replace("{event}", self._event) for key, text in chosen.items()}
+
+    def phrase(self, english: str) -> str:
+        """Other stages speak English. What is known of it is translated."""
+        if self.language == "en":
+            return english
+        phrases = wording()["phrases"]
+        known = "|".join(map(re.escape, sorted(phrases, key=len, reverse=True)))
+        return re.sub(rf"(?<![\w-])({known})(?![\w-])", lambda found: phrases[found[0]], english)
+
+    def joined(self, parts: Iterable[str]) -> str:
+        return self("separator").join(parts)
+
+    def groups(self, columns: Iterable[str]) -> dict[str, str]:
+        """The group of each feature column. One from the user's tables is in "own"."""
+        known = {name: indicator.group for name, indicator in self.indicators.items()}
+        parsed = {column: Column.parse(column) for column in columns}
+        return {
+            column: known.get(name, "own") if feature_set == FINANCIAL else feature_set
+            for column, (feature_set, name, *_) in parsed.items()
+        }
+
+    def group(self, group: str) -> str:
+        return GROUPS[group][self._side] if group in GROUPS else group
+
+    def _name(self, column: str) -> str:
+        feature_set, name = Column.parse(column)[:2]
+        if feature_set == TEXT:
+            return self("documents") if column == TOKENS_COLUMN else self("term", term=name)
+        if feature_set != FINANCIAL:
+            return NAMES[name][self._side] if name in NAMES else name
+        if indicator := self.indicators.get(name):
+            return (indicator.english, indicator.chinese or indicator.english)[self._side]
+        return name
+
+    def number(self, value: float) -> str:
+        """Three significant digits, and large amounts in the language's own units.
+
+        >>> [Words().number(value) for value in (2, 0.012345, -1234.5, 2.5e9)]
+        ['2', '0.0123', '−1,234', '2.5bn']
+        """
+        if not math.isfinite(value):
+            return NOTHING
+        for size, unit in _MAGNITUDES[self.language].items():
+            if abs(value) >= size:
+                return self.number(value / size) + unit
+        return _minus(f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 4):.3g}")
+
+    def values(self, column: str, values: pd.Series) -> pd.Series:
+        """A feature column's values as text, in its unit."""
+        feature_set, name = Column.parse(column)[:2]
+        indicator = self.indicators.get(name) if feature_set == FINANCIAL else None
+        unit = indicator.unit if indicator else "number"
+
+        def written(value: Any) -> str:
+            if isinstance(value, str):
+                return value
+            if unit == "flag":
+                return self("yes" if value else "no")
+            return percent(value, int(abs(value) < 10)) if unit == "percent" else self.number(value)
+
+        distinct = {value: written(value) for value in values.dropna().unique().tolist()}
+        return values.astype(object).map(distinct).astype("str")
