@@ -86,8 +86,6 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         cross-validation chooses, as it always does for the lasso's own penalty.
     uniform_share : float
         The part of the draw that ignores the weights. 1 is the plain random subspace.
-    weighted_kernel : bool
-        Whether a feature also counts in a member's distances by its chance of being drawn.
     C : float
         The cost of an error on the rarer class. The other costs less, by the ratio of their sizes.
     gamma : float
@@ -130,9 +128,8 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         fusion_penalty: NonNegativeFloat
         | Annotated[list[NonNegativeFloat], Field(min_length=1)] = 0.1,
         uniform_share: Share = 0.2,
-        weighted_kernel: bool = True,
         C: PositiveFloat = 1.0,
-        gamma: PositiveFloat = 0.5,
+        gamma: PositiveFloat = 0.2,
         reliability: Literal["auc", "accuracy"] = "auc",
         n_folds: Annotated[int, Field(ge=2)] = 3,
         exact_rows: PositiveInt = 2000,
@@ -146,7 +143,6 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         self.subspace_ratio = subspace_ratio
         self.fusion_penalty = fusion_penalty
         self.uniform_share = uniform_share
-        self.weighted_kernel = weighted_kernel
         self.C = C
         self.gamma = gamma
         self.reliability = reliability
@@ -208,25 +204,25 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         )
         size, p = np.abs(self.coefficients_), len(self.coefficients_)
         self.feature_weights_ = size / size.sum() if size.any() else np.full(p, 1 / p)
+        # The lasso can keep fewer features than a member draws, so the rest need a chance too.
         chance = (1 - self.uniform_share) * self.feature_weights_ + self.uniform_share / p
         n_drawn = math.ceil(self.subspace_ratio * p - 1e-9)
         draws = [rng.choice(p, n_drawn, replace=False, p=chance) for _ in range(self.n_members)]
         self.subspaces_ = np.sort(draws, axis=1)
-        counts = (chance if self.weighted_kernel else np.ones(p))[self.subspaces_]
-        self.stretch_ = np.sqrt(self.gamma * counts / counts.sum(axis=1, keepdims=True))
 
     def _seen_by(self, member: int, X: np.ndarray) -> np.ndarray:
-        return X[:, self.subspaces_[member]] * self.stretch_[member]
+        drawn = self.subspaces_[member]
+        return X[:, drawn] * np.sqrt(self.gamma / len(drawn))
 
     def _fit_member(self, sample: _Sample, member: int) -> tuple[np.ndarray, float, np.ndarray]:
         """The SVM's coefficient on each row, its intercept, and its out-of-fold margins."""
         # One matrix product serves every fold, where libsvm would work out each entry for each.
-        seen = self._seen_by(member, sample.X)
+        seen = self._seen_by(member, sample.X).astype(np.float32)
         kernel, margins = _kernel(seen, seen), np.zeros(len(seen))
         for fold in np.unique(sample.folds):
             held = sample.folds == fold
             dual, intercept = _svm(kernel, sample, np.flatnonzero(~held))
-            margins[held] = (kernel @ dual)[held] + intercept
+            margins[held] = kernel[held] @ dual + intercept
         return *_svm(kernel, sample, np.arange(len(seen))), margins
 
     def _fit_members(self, sample: _Sample) -> np.ndarray:
@@ -272,10 +268,11 @@ class FusionSubspaceClassifier(LogOddsClassifier):
     def weight_table(self) -> pd.DataFrame:
         """``Feature set``, ``Feature``, ``Weight`` and ``Direction``, heaviest first."""
         check_is_fitted(self)
-        names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
+        plain = [f"x{j}" for j in range(self.n_features_in_)]
+        columns = [Column.parse(name) for name in getattr(self, "feature_names_in_", plain)]
         table = {
-            "Feature set": [Column.parse(name).feature_set for name in names],
-            "Feature": [_label(Column.parse(name)) for name in names],
+            "Feature set": [column.feature_set for column in columns],
+            "Feature": [_label(column) for column in columns],
             "Weight": self.feature_weights_,
             "Direction": np.where(self.coefficients_ > 0, "raises risk", "lowers risk"),
         }
