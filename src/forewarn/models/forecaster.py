@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline
 
 from forewarn.indicators import Indicator
 from forewarn.panel.features import FeatureConfig, build_features
+from forewarn.panel.grades import HealthGrades
 
 BLEND = "blend"
 
@@ -66,6 +67,8 @@ class Forecaster:
         the share of missing values last.
     sample
         The ``industries`` and the listed ``firms`` that training was restricted to, if any.
+    grader
+        The clusters behind K-means labels.
     """
 
     name: str
@@ -77,6 +80,7 @@ class Forecaster:
     previous_risk: dict[str, float]
     reference: dict[str, dict[str, list[float]]]
     sample: dict[str, list[str]] = field(default_factory=dict)
+    grader: HealthGrades | None = None
 
     @property
     def horizons(self) -> list[int]:
