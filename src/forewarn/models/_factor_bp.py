@@ -89,7 +89,7 @@ class FactorBPClassifier(LogOddsClassifier):
             12,
         ),
         loss: Loss = "log_loss",
-        penalty: NonNegativeFloat = 1.0,
+        penalty: NonNegativeFloat = 3.0,
         max_epochs: PositiveInt = 200,
         patience: PositiveInt = 20,
         validation: Validation = "later",

@@ -178,7 +178,9 @@ class FactorScores(TransformerMixin, BaseEstimator):
         if self.n_factors != "eigenvalue":
             n = min(self.n_factors, standard.shape[1])
         if self.extraction == "likelihood":
-            return FactorAnalysis(n, svd_method="lapack").fit(standard).components_.T
+            # The tolerance is on the summed log-likelihood, so it has to grow with the rows.
+            found = FactorAnalysis(n, tol=1e-4 * len(standard), svd_method="lapack").fit(standard)
+            return found.components_.T
         return components.components_[:n].T * np.sqrt(self.eigenvalues_[:n])
 
     def transform(self, X: ArrayLike) -> np.ndarray:

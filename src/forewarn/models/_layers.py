@@ -108,7 +108,10 @@ class TextBranch(nn.Module):
 
 
 class Hybrid(nn.Module):
-    """The branches and the first prediction, fused into log-odds by one linear layer."""
+    """The branches and the first prediction, fused into log-odds by one linear layer.
+
+    The first prediction starts with full weight, so the branches learn what the booster missed.
+    """
 
     def __init__(
         self,
@@ -135,7 +138,8 @@ class Hybrid(nn.Module):
         self.dropout = nn.Dropout(dropout)
         width = narrow + sum(branch.width for branch in (self.years, self.text) if branch)
         self.fuse = nn.Linear(width, 1)
-        self.trust = nn.Parameter(torch.tensor(0.5))
+        nn.init.zeros_(self.fuse.bias)
+        self.trust = nn.Parameter(torch.tensor(1.0))
 
     def forward(self, batch: dict[str, Tensor]) -> Tensor:
         """``first`` is the first prediction less the base rate, and so is the result."""

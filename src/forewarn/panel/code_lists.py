@@ -1,5 +1,7 @@
 """A file that lists firms: a bare list of codes, or a table with a column of them."""
 
+import csv
+import io
 import logging
 import re
 from collections.abc import Iterable
@@ -10,7 +12,6 @@ import pandas as pd
 from forewarn.errors import ForewarnError
 from forewarn.sources.cells import texts
 from forewarn.sources.codes import A_SHARE, stock_code
-from forewarn.sources.delimited import DelimitedText
 from forewarn.sources.files import RawFile, opening
 from forewarn.sources.sheets import FORMATS, decode
 
@@ -26,11 +27,19 @@ _SEPARATORS = r"[\s,;|，；、]+"
 _CODE_LIKE = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 
 
-def _grids(file: RawFile) -> list[pd.DataFrame]:
+def _text_grid(text: str, a_share: bool) -> pd.DataFrame:
+    """With no header to go by, the delimiter is the one on most lines. Tickers can hold spaces."""
+    lines = text.splitlines()
+    delimiters = "\t;|, " if a_share else "\t;|,"
+    delimiter = max(delimiters, key=lambda mark: sum(mark in line for line in lines))
+    rows = csv.reader(io.StringIO(text, None), delimiter=delimiter, skipinitialspace=True)
+    return pd.DataFrame([dict(enumerate(row)) for row in rows])
+
+
+def _grids(file: RawFile, a_share: bool) -> list[pd.DataFrame]:
     """Every cell of each sheet, from the first row: a list need not have a header."""
     if file.suffix in _TEXT_SUFFIXES:
-        text = decode(file.read(), file.name)
-        return [pd.DataFrame(DelimitedText(file.name, text.encode()).top(len(text)))]
+        return [_text_grid(decode(file.read(), file.name), a_share)]
     grids = []
     for sheet in FORMATS[file.suffix](file):
         if sheet.top:
@@ -115,7 +124,7 @@ def read_firm_codes(path: Path | str, known_ids: Iterable[str]) -> list[str]:
             f"{MAX_MEGABYTES} MB. Save its column of codes as one."
         )
     with opening(file.name):
-        grids = _grids(file)
+        grids = _grids(file, finder.a_share)
     if not (codes := finder.listed(grids)):
         raise ForewarnError(
             f"{path} names no firm of the input folder, whose codes look like "

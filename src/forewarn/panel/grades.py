@@ -28,6 +28,10 @@ HEALTH: dict[str, Literal[1, -1]] = {"roa": 1, "operating_margin": 1, "debt_rati
 MIN_SHARE = 0.03
 MIN_ROWS_PER_GRADE = 5
 _MAX_REFITS = 10
+# K-means starts from the rows cut at these quantiles of health, the sickest tenth among them.
+_START = {2: [0.1], 3: [0.1, 0.7], 4: [0.1, 0.4, 0.8]}
+# A random start replaces that one only if its sum of squares is below this share of the other's.
+_CLEARLY_TIGHTER = 0.9
 
 
 class TooFewRows(ForewarnError):
@@ -108,9 +112,7 @@ class HealthGrades(BaseEstimator):
             )
         scaled = self.transform(X)
         gradable = ~np.isnan(scaled[:, 0])
-        self.centres_ = self._find_centres(scaled[gradable])
-        health = self._health(X[gradable], self._nearest(scaled[gradable]))
-        self.centres_ = self.centres_[np.argsort(-health, kind="stable")]
+        self.centres_ = self._find_centres(scaled[gradable], self._health(X[gradable]))
         return self
 
     def transform(self, X: pd.DataFrame) -> np.ndarray:
@@ -119,18 +121,32 @@ class HealthGrades(BaseEstimator):
         scaled = np.nan_to_num((values - self.centre_) / self.spread_).clip(-self.clip, self.clip)
         return np.where(np.isnan(values).mean(axis=1, keepdims=True) > 0.5, np.nan, scaled)
 
-    def _find_centres(self, scaled: np.ndarray) -> np.ndarray:
-        kept, needed = scaled, self.n_grades * MIN_ROWS_PER_GRADE
+    def _kmeans(self, scaled: np.ndarray, health: np.ndarray) -> KMeans:
+        """Ratios split about as tightly into two halves as into the sick and the rest.
+
+        Random starts alone would so move the warning cluster from 8% of firms to 60% and back.
+        """
+        cuts = np.ceil(np.array(_START[self.n_grades]) * len(scaled)).astype(int)
+        bands = np.split(scaled[np.argsort(health, kind="stable")], cuts)
+        start = np.array([band.mean(axis=0) for band in bands])
+        # Threads would add the centres up in an order that differs from run to run.
+        with threadpool_limits(1):
+            guided = KMeans(self.n_grades, init=start, n_init=1).fit(scaled)
+            free = KMeans(self.n_grades, n_init=5, random_state=self.random_state).fit(scaled)
+        return free if free.inertia_ < _CLEARLY_TIGHTER * guided.inertia_ else guided
+
+    def _find_centres(self, scaled: np.ndarray, health: np.ndarray) -> np.ndarray:
+        """Healthiest first. A tiny cluster is set aside, and the rest are clustered again."""
+        kept, needed = np.arange(len(scaled)), self.n_grades * MIN_ROWS_PER_GRADE
         for _ in range(_MAX_REFITS):
-            if len(np.unique(kept, axis=0)) < needed:
+            if len(pd.DataFrame(scaled[kept]).drop_duplicates()) < needed:
                 break
-            # Threads would add the centres up in an order that differs from run to run.
-            with threadpool_limits(1):
-                found = KMeans(self.n_grades, n_init=10, random_state=self.random_state).fit(kept)
-            small = np.bincount(found.labels_) < max(MIN_SHARE * len(scaled), 2)
-            if not small.any():
+            found = self._kmeans(scaled[kept], health[kept])
+            sizes = np.bincount(found.labels_, minlength=self.n_grades)
+            if not (small := sizes < max(MIN_SHARE * len(scaled), 2)).any():
                 self.n_outliers_ = len(scaled) - len(kept)
-                return found.cluster_centers_
+                mean_health = np.bincount(found.labels_, health[kept]) / sizes
+                return found.cluster_centers_[np.argsort(-mean_health, kind="stable")]
             kept = kept[~small[found.labels_]]
         raise TooFewRows(
             f"K-means cannot make {self.n_grades} grades of {len(scaled)} firm-years: it needs "
@@ -138,28 +154,27 @@ class HealthGrades(BaseEstimator):
             "sample, or lower labels.kmeans.grades or labels.kmeans.clip."
         )
 
-    def _nearest(self, scaled: np.ndarray) -> np.ndarray:
-        return np.argmin([((scaled - centre) ** 2).sum(axis=1) for centre in self.centres_], axis=0)
-
-    def _health(self, X: pd.DataFrame, cluster: np.ndarray) -> np.ndarray:
-        """Each cluster's mean percentile on the measures of health."""
+    def _health(self, X: pd.DataFrame) -> np.ndarray:
+        """Each row's mean percentile on the measures of health."""
         signs = pd.Series(self.health or HEALTH)
         measures = _numbers(X.select_dtypes(["number", "bool"]), list(signs.index)) * signs
         percentile = measures.loc[:, measures.nunique() > 1].rank(pct=True).mean(axis=1)
-        health = percentile.groupby(cluster).mean().reindex(range(self.n_grades))
-        if health.isna().any():
+        if percentile.isna().all():
             raise ForewarnError(
                 f"The clusters are named by {', '.join(signs.index)}, which the data lacks. Set "
                 "labels.kmeans.health to columns of yours, each with 1 if higher is healthier, "
                 "or -1."
             )
-        return health.to_numpy()
+        return percentile.fillna(0.5).to_numpy()
 
     def predict(self, X: pd.DataFrame) -> pd.Series:
         """Each row's grade, ordered from healthiest; missing where it lacks most indicators."""
         check_is_fitted(self)
         scaled = self.transform(X)
-        codes = np.where(np.isnan(scaled[:, 0]), -1, self._nearest(scaled))
+        # A gap says nothing, where its median would pull the row towards the largest cluster.
+        known = _numbers(X, self.columns_).notna().to_numpy()
+        distances = [((scaled - centre) ** 2 * known).sum(axis=1) for centre in self.centres_]
+        codes = np.where(np.isnan(scaled[:, 0]), -1, np.argmin(distances, axis=0))
         grades = pd.Categorical.from_codes(codes, GRADES[self.n_grades], ordered=True)
         return pd.Series(grades, index=X.index, name="grade")
 
