@@ -18,11 +18,11 @@ def _log_support(scaled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _fuse(
     log_odds: np.ndarray, weights: np.ndarray, reliabilities: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     strength = weights / (1 - np.minimum(reliabilities, MAX_RELIABILITY))
     distress, distress_slope = _log_support(strength * expit(log_odds))
     health, health_slope = _log_support(strength * expit(-log_odds))
-    return distress - health, distress_slope - health_slope
+    return distress - health, distress_slope, health_slope
 
 
 def fused_log_odds(
@@ -36,6 +36,14 @@ def fused_log_odds(
     return _fuse(log_odds, weights, reliabilities)[0]
 
 
+def fusion_slopes(
+    log_odds: np.ndarray, weights: np.ndarray, reliabilities: np.ndarray
+) -> np.ndarray:
+    """The slope of ``fused_log_odds`` in each member's log-odds."""
+    _, distress, health = _fuse(log_odds, weights, reliabilities)
+    return distress * expit(-log_odds) + health * expit(log_odds)
+
+
 def optimised_weights(
     log_odds: np.ndarray, y: np.ndarray, row_weight: np.ndarray, reliabilities: np.ndarray
 ) -> np.ndarray:
@@ -43,9 +51,9 @@ def optimised_weights(
     share = row_weight / row_weight.sum()
 
     def loss(log_weights: np.ndarray) -> tuple[float, np.ndarray]:
-        fused, slope = _fuse(log_odds, np.exp(log_weights), reliabilities)
+        fused, distress, health = _fuse(log_odds, np.exp(log_weights), reliabilities)
         p = expit(fused)
-        return share @ (p - y) ** 2, (2 * share * (p - y) * p * (1 - p)) @ slope
+        return share @ (p - y) ** 2, (2 * share * (p - y) * p * (1 - p)) @ (distress - health)
 
     start = np.log(np.maximum(reliabilities, MIN_WEIGHT))
     bounds = [(np.log(MIN_WEIGHT), 0)] * len(start)

@@ -10,56 +10,28 @@ import pandas as pd
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from scipy.special import roots_sh_legendre
 from sklearn import config_context
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 from sklearn.utils import Tags, check_random_state, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from forewarn.columns import FINANCIAL, SENTIMENT, TEXT, Column, firm_groups, recency_weights
+from forewarn.columns import Column, firm_groups, recency_weights
 from forewarn.exhibits import Exhibit
 from forewarn.models._base import LogOddsClassifier, Seed, one_thread, platt_line
-from forewarn.models._evidence import fused_log_odds, optimised_weights
+from forewarn.models._evidence import fused_log_odds, fusion_slopes, optimised_weights
 from forewarn.models._fusion_lasso import fusion_coefficients
+from forewarn.models._library import thinned
 from forewarn.models._ranks import normal_scores, quantile_knots
 from forewarn.models._sampling import undersample
+from forewarn.models._subspace_exhibits import subspace_exhibits
 
 ROWS_AT_ONCE = 512
-FEATURES_SHOWN = 10
+# The points at which an explanation looks at the way from the typical firm to a given one.
+PATH_POINTS = 5
 
 Share = Annotated[float, Field(gt=0, le=1)]
-
-_TITLES = {
-    "sets": ("Feature weights by set", "各特征集的权重"),
-    "features": ("The heaviest features of each set", "各特征集中权重最大的特征"),
-    "members": ("Members of the subspace ensemble", "随机子空间的基分类器"),
-}
-_NOTES = {
-    "sets": (
-        "Shares of the fusion lasso's absolute coefficients.",
-        "占融合 Lasso 系数绝对值之和的比例。",
-    ),
-    "features": ("Members draw their features by these weights.", "基分类器按这些权重抽取特征。"),
-    "members": (
-        "Reliability and weight are learned out of fold.",
-        "可靠度与权重均由折外预测得出。",
-    ),
-}
-_CHINESE = {
-    "Feature set": "特征集",
-    "Features": "特征数",
-    "Selected": "入选数",
-    "Feature": "特征",
-    "Weight": "权重",
-    "Direction": "方向",
-    "raises risk": "推高风险",
-    "lowers risk": "降低风险",
-    "Member": "基分类器",
-    "Reliability": "可靠度",
-    FINANCIAL: "财务",
-    SENTIMENT: "情感",
-    TEXT: "文本",
-}
 
 
 class _Sample(NamedTuple):
@@ -175,6 +147,7 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         cost = _with_totals(recency[rows], y, np.full(2, self.C * np.bincount(target).min()))
         with one_thread():
             sample = _Sample(self._fit_scaling(values[rows]), y, cost, folds)
+            self.typical_ = sample.X[y == 0].mean(axis=0)
             self._draw_subspaces(sample, rng)
             fused = self._fit_fusion(self._fit_members(sample), sample)
             importance = _with_totals(recency[rows], y, np.bincount(target, recency))
@@ -184,10 +157,8 @@ class FusionSubspaceClassifier(LogOddsClassifier):
     def _sampled_rows(self, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if len(y) <= self.exact_rows:
             return np.arange(len(y))
-        rows = rng.permutation(undersample(y, self.healthy_per_event, rng)[0])
-        # Taking the classes in turn means that the commoner one is cut first.
-        turn = pd.Series(y[rows]).groupby(y[rows]).cumcount().to_numpy()
-        return np.sort(rows[np.argsort(turn, kind="stable")[: self.max_rows]])
+        rows = undersample(y, self.healthy_per_event, rng)[0]
+        return rows[thinned(y[rows], self.max_rows, np.random.RandomState(rng.integers(2**31)))[0]]
 
     def _fit_scaling(self, values: np.ndarray) -> np.ndarray:
         self.knots_ = quantile_knots(values)
@@ -209,10 +180,10 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         n_drawn = math.ceil(self.subspace_ratio * p - 1e-9)
         draws = [rng.choice(p, n_drawn, replace=False, p=chance) for _ in range(self.n_members)]
         self.subspaces_ = np.sort(draws, axis=1)
+        self.stretch_ = math.sqrt(self.gamma / n_drawn)
 
     def _seen_by(self, member: int, X: np.ndarray) -> np.ndarray:
-        drawn = self.subspaces_[member]
-        return X[:, drawn] * np.sqrt(self.gamma / len(drawn))
+        return X[:, self.subspaces_[member]] * self.stretch_
 
     def _fit_member(self, sample: _Sample, member: int) -> tuple[np.ndarray, float, np.ndarray]:
         """The SVM's coefficient on each row, its intercept, and its out-of-fold margins."""
@@ -238,7 +209,7 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         """The fused out-of-fold log-odds. Both classes count alike until the last calibration."""
         y, balanced = sample.y, sample.cost / sample.cost.mean()
         self.member_lines_ = np.array([_rising_line(own, y, balanced) for own in margins.T]).T
-        log_odds = margins * self.member_lines_[0] + self.member_lines_[1]
+        log_odds = self._member_log_odds(margins)
         if self.reliability == "auc":
             self.reliabilities_ = np.array([roc_auc_score(y, own) for own in log_odds.T])
         else:
@@ -246,63 +217,89 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         self.member_weights_ = optimised_weights(log_odds, y, balanced, self.reliabilities_)
         return fused_log_odds(log_odds, self.member_weights_, self.reliabilities_)
 
-    def member_margins(self, X: ArrayLike) -> np.ndarray:
-        """Each SVM's decision value, shape (n_rows, n_members)."""
+    def _scaled(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        values = (normal_scores(self._checked(X), self.knots_) - self.mean_) * self.scale_
+        return (normal_scores(self._checked(X), self.knots_) - self.mean_) * self.scale_
+
+    def _machines(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Each member's support vectors as it sees them, and their coefficients."""
+        return [
+            (self._seen_by(member, self.support_[dual != 0]), dual[dual != 0])
+            for member, dual in enumerate(self.duals_)
+        ]
+
+    def _margins(self, values: np.ndarray) -> np.ndarray:
         margins = np.tile(self.intercepts_, (len(values), 1))
         with one_thread():
-            for member, dual in enumerate(self.duals_):
-                support = self._seen_by(member, self.support_[dual != 0])
+            for member, (support, dual) in enumerate(self._machines()):
                 for rows in gen_batches(len(values), ROWS_AT_ONCE):
                     kernel = _kernel(self._seen_by(member, values[rows]), support)
-                    margins[rows, member] += kernel @ dual[dual != 0]
+                    margins[rows, member] += kernel @ dual
         return margins
 
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """The log-odds of distress."""
-        log_odds = self.member_margins(X) * self.member_lines_[0] + self.member_lines_[1]
+    def _member_log_odds(self, margins: np.ndarray) -> np.ndarray:
+        return margins * self.member_lines_[0] + self.member_lines_[1]
+
+    def _log_odds(self, values: np.ndarray) -> np.ndarray:
+        log_odds = self._member_log_odds(self._margins(values))
         fused = fused_log_odds(log_odds, self.member_weights_, self.reliabilities_)
         return np.polyval(self.line_, fused)
 
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """The log-odds of distress."""
+        return self._log_odds(self._scaled(X))
+
+    def _gradient(self, values: np.ndarray) -> np.ndarray:
+        """The slope of the log-odds in each scaled feature."""
+        margins, slopes = np.tile(self.intercepts_, (len(values), 1)), []
+        for member, (support, dual) in enumerate(self._machines()):
+            seen = self._seen_by(member, values)
+            pull = _kernel(seen, support) * dual
+            margins[:, member] += (total := pull.sum(axis=1))
+            slopes.append(2 * (pull @ support - total[:, None] * seen))
+        log_odds = self._member_log_odds(margins)
+        rates = fusion_slopes(log_odds, self.member_weights_, self.reliabilities_)
+        rates *= self.line_[0] * self.member_lines_[0] * self.stretch_
+        gradient = np.zeros(values.shape)
+        for drawn, rate, slope in zip(self.subspaces_, rates.T, slopes, strict=True):
+            gradient[:, drawn] += rate[:, None] * slope
+        return gradient
+
+    def contributions(self, X: ArrayLike) -> np.ndarray:
+        """What each column adds to the log-odds, then the baseline: (n_rows, n_features + 1).
+
+        These are integrated gradients, along the line from the average healthy firm to the row.
+        Each row sums to ``decision_function``; the baseline takes up the integration's error.
+        """
+        values = self._scaled(X)
+        way, parts = values - self.typical_, np.zeros(values.shape)
+        with one_thread():
+            for rows in gen_batches(len(values), ROWS_AT_ONCE):
+                for point, weight in zip(*roots_sh_legendre(PATH_POINTS), strict=True):
+                    gradient = self._gradient(self.typical_ + point * way[rows])
+                    parts[rows] += weight * way[rows] * gradient
+        return np.column_stack([parts, self._log_odds(values) - parts.sum(axis=1)])
+
     def weight_table(self) -> pd.DataFrame:
-        """``Feature set``, ``Feature``, ``Weight`` and ``Direction``, heaviest first."""
+        """Each column's ``feature_set``, ``weight`` and ``coefficient``, heaviest first."""
         check_is_fitted(self)
-        plain = [f"x{j}" for j in range(self.n_features_in_)]
-        columns = [Column.parse(name) for name in getattr(self, "feature_names_in_", plain)]
+        names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
         table = {
-            "Feature set": [column.feature_set for column in columns],
-            "Feature": [_label(column) for column in columns],
-            "Weight": self.feature_weights_,
-            "Direction": np.where(self.coefficients_ > 0, "raises risk", "lowers risk"),
+            "feature_set": [Column.parse(name).feature_set for name in names],
+            "weight": self.feature_weights_,
+            "coefficient": self.coefficients_,
         }
-        return pd.DataFrame(table).sort_values("Weight", ascending=False, kind="stable")
+        return pd.DataFrame(table, names).sort_values("weight", ascending=False, kind="stable")
 
     def exhibits(self) -> list[Exhibit]:
         """The feature weights by set, each set's heaviest features, and the members' weights."""
-        weights = self.weight_table()
-        by_set = weights.groupby("Feature set")["Weight"]
-        sets = by_set.agg(Features="size", Selected=np.count_nonzero, Weight="sum").reset_index()
-        heaviest = weights[weights["Weight"] > 0].groupby("Feature set").head(FEATURES_SHOWN)
+        features = self.weight_table()
         members = {
             "Member": np.arange(len(self.subspaces_)) + 1,
             "Reliability": self.reliabilities_,
             "Weight": self.member_weights_,
         }
-        tables = {
-            "sets": sets,
-            "features": heaviest.sort_values("Feature set", kind="stable"),
-            "members": pd.DataFrame(members),
-        }
-        return [
-            Exhibit(
-                _TITLES[key][0],
-                table,
-                _NOTES[key][0],
-                chinese=dict([_TITLES[key], _NOTES[key]]) | _CHINESE,
-            )
-            for key, table in tables.items()
-        ]
+        return subspace_exhibits(features, pd.DataFrame(members))
 
     def search_space(self, trial: Any) -> dict[str, Any]:
         """Settings drawn by an Optuna trial. The first two are the paper's grids."""
@@ -312,11 +309,6 @@ class FusionSubspaceClassifier(LogOddsClassifier):
             "C": trial.suggest_float("C", 0.1, 30, log=True),
             "gamma": trial.suggest_float("gamma", 0.05, 2, log=True),
         }
-
-
-def _label(column: Column) -> str:
-    notes = [f"t-{column.lag}"] * (column.lag > 0) + [column.suffix] * bool(column.suffix)
-    return f"{column.name} ({', '.join(notes)})" if notes else column.name
 
 
 def _with_totals(weight: np.ndarray, y: np.ndarray, totals: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from forewarn.columns import TEXT, Column
 from forewarn.text.features import TOKENS_COLUMN
 
-DOCUMENTS_AT_ONCE = 500
+DOCUMENTS_AT_ONCE = 200
 MIN_DOCUMENTS = 5
 # The chance that any term at all is taken as telling when none is.
 FALSE_ALARM = 0.05

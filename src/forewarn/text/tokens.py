@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -25,8 +26,14 @@ _ANNOUNCEMENT = re.compile(
 _SENTENCE_END = re.compile(r"[。!?;]|\.(?= |$)")
 # A PDF breaks its lines in the middle of Chinese words.
 _GAP_IN_CHINESE = re.compile(r" (?<=[\u4e00-\u9fff] )(?=[\u4e00-\u9fff])")
+# Full-width forms, and the radicals and ligatures of PDFs. Normalising all of a text is slow.
+_VARIANTS = re.compile(r"[\u2f00-\u2fdf\uf900-\ufb06\uff00-\uffef]+")
 _STOP = "。"
 _PAUSES = {_STOP, ",", ":", "but", "但", "但是"}
+
+
+def _plain(variant: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", variant[0])
 
 
 @dataclass(frozen=True)
@@ -54,8 +61,11 @@ class Words:
 
     def built_on(self, wanted: set[str]) -> np.ndarray:
         """The same, counting a Chinese compound such as 稳步增长 for either of its halves."""
-        compounds = (token for token in self.vocabulary if len(token) == 4 and is_chinese(token))
-        return self.among(wanted | {c for c in compounds if c[:2] in wanted or c[2:] in wanted})
+        return self.among(wanted | {c for c in self._compounds if {c[:2], c[2:]} & wanted})
+
+    @cached_property
+    def _compounds(self) -> list[str]:
+        return [token for token in self.vocabulary if len(token) == 4 and is_chinese(token)]
 
     def count(self, marked: np.ndarray) -> np.ndarray:
         """The marked words of each document."""
@@ -87,7 +97,7 @@ class Tokeniser:
                 self._jieba.add_word(word, None, None)
 
     def _sentences(self, text: str) -> Iterable[str]:
-        text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+        text = " ".join(_VARIANTS.sub(_plain, text).lower().split())
         text = text.replace("’", "'").replace("can't", "cannot").replace("won't", "will not")
         text = text.replace("n't", " not").replace("not only", "both")
         sentences = _SENTENCE_END.split(_GAP_IN_CHINESE.sub("", text))
