@@ -1,0 +1,189 @@
+import io
+from dataclasses import replace
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import expit
+
+from forewarn.errors import ForewarnError
+from forewarn.evaluation.explanations import BASELINE
+from forewarn.reporting import reasons
+from forewarn.reporting.edition import Edition
+from forewarn.reporting.scoring import chances
+from forewarn.reporting.spreadsheets import to_csv
+from forewarn.reporting.words import Words
+from tests.reporting.reports import AWKWARD, market, run, scored, trained, until
+
+LIST_ONLY = ("watchlist", "set_apart", "edition", "drift")
+
+
+def by_firm(table, column):
+    return table.set_index("firm_id")[column].sort_index()
+
+
+def shown_in(year):
+    return by_firm(trained()["shown_rankings"].query(f"fiscal_year == {year}"), "probability")
+
+
+def test_the_list_is_the_last_step_of_the_backtest():
+    watchlist = trained()["watchlist"]
+    assert watchlist["risk"].is_monotonic_decreasing
+    pd.testing.assert_series_equal(by_firm(watchlist, "risk"), shown_in(2020), check_names=False)
+    before = shown_in(2019).reindex(shown_in(2020).index)
+    np.testing.assert_allclose(by_firm(watchlist, "change"), shown_in(2020) - before)
+
+
+def test_contributions_add_up_to_each_firms_risk():
+    total = trained()["contributions"].droplevel("fiscal_year").sum(axis=1).sort_index()
+    np.testing.assert_allclose(expit(total), by_firm(trained()["watchlist"], "risk"), rtol=1e-5)
+
+
+def test_firms_under_st_on_the_scoring_date_stand_apart():
+    events = market().events.query("date <= '2021-04-30'")
+    state = events.groupby("firm_id")["kind"].last()
+    under_st = set(state.index[state == "designated"])
+    apart = set(trained()["set_apart"]["firm_id"])
+    assert len(under_st & apart) > 3
+    assert apart <= set(events.query("kind == 'designated'")["firm_id"])
+    assert (under_st | apart).isdisjoint(trained()["watchlist"]["firm_id"])
+
+
+def test_chances_by_hand():
+    hazards = pd.DataFrame([[0.1, 0.9, 0.2, 0.5, 0, 0.5]], columns=range(6))
+    assert chances(hazards, True).iloc[0].tolist() == pytest.approx(
+        [0.28, 0.1, 0.28, 0.64, 0.64, 0.82]
+    )
+    assert chances(hazards[[2, 4]], True).iloc[0].to_dict() == pytest.approx(
+        {"risk": 0.2, "hazard_2y": 0.2, "hazard_4y": 0}
+    )
+
+
+def test_reasons_and_gaps_by_hand():
+    ids = [f"f{at}" for at in range(12)]
+    keys = pd.MultiIndex.from_product([ids, [2020]], names=["firm_id", "fiscal_year"])
+    columns = [f"financial__{name}" for name in ("roa__t0", "roa__t1", "cash_share__t0", "roe__t0")]
+    inputs = pd.DataFrame(np.arange(12)[:, None] / [100, 50, 10, 10], keys, columns)
+    inputs.iloc[0] = [0.05, -0.2, np.nan, np.nan]
+    parts = pd.DataFrame(0.0, keys, [*columns, BASELINE])
+    parts.iloc[0] = [-0.1, 0.6, 0.3, -2, -4]
+    firms = pd.DataFrame({"firm_id": ids, "industry": ["steel"] * 11 + ["alone"]})
+    drivers = reasons.drivers(parts, inputs, firms, Words())
+    assert drivers["contribution"].tolist() == pytest.approx([0.5, 0.3, -2])
+    assert reasons.main_reasons(drivers, Words()).loc["f0"].dropna().tolist() == [
+        "Net profit to assets in 2019: −20.0% (peer median 10.0%)",
+        "Cash to assets: not available (peer median 55.0%)",
+    ]
+    # Return on equity is blank whenever equity is negative, which is no gap in the data.
+    gaps = reasons.data_gaps(inputs, pd.DataFrame({"name": columns}), Words())
+    assert gaps.dropna().to_dict() == {"f0": "Cash to assets"}
+
+
+def test_the_workbook_keeps_codes_and_text_as_they_are():
+    watchlist = trained()["watchlist"]
+    book = openpyxl.load_workbook(io.BytesIO(trained()["watchlist_xlsx"]))
+    top, headings, *rows = book["Watchlist"].values
+    table = pd.DataFrame(rows, columns=headings)
+    assert table["Code"].tolist() == watchlist["firm_id"].tolist()
+    assert table["Code"].str.startswith("00").any()
+    assert table["Name"].tolist() == watchlist["name"].tolist()
+    assert table["Risk"].tolist() == pytest.approx(watchlist["risk"].tolist())
+    assert "simulated" in top[0]
+    assert book["Listed apart"].max_row == len(trained()["set_apart"]) + 2
+    assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
+
+
+def test_the_csv_file_opens_safely_in_excel():
+    raw = trained()["watchlist_csv"]
+    table = pd.read_csv(io.BytesIO(raw), dtype={"firm_id": str})
+    assert raw.startswith(b"\xef\xbb\xbf")
+    assert table["ticker"].str.fullmatch(r"\d{6}\.(SH|SZ|BJ)").all()
+    assert table["name"].str.startswith("'" + AWKWARD[3]).any()
+    assert set(table["data"]) == {"simulated"}
+    assert (table["change"] < 0).any()
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.text('=+-@\t\r\n ",;万a1', min_size=1))
+def test_no_text_becomes_a_formula_or_another_cell(text):
+    written = to_csv(pd.DataFrame({"name": [text], "risk": [0.5]}), simulated=False)
+    (cell, risk), *rest = pd.read_csv(io.BytesIO(written), dtype=str).to_numpy()
+    assert (cell.removeprefix("'"), risk, rest) == (text, "0.5", [])
+    assert not cell.lstrip().startswith(tuple("=+-@"))
+
+
+def test_scoring_a_later_year_needs_no_events():
+    data = market()
+    unlabelled = data.provenance.model_copy(update={"label_source": None, "observed_through": None})
+    results = scored(replace(data, events=data.events.iloc[:0], provenance=unlabelled), LIST_ONLY)
+    assert set(results["watchlist"]["fiscal_year"]) == {2021}
+    assert results["set_apart"].empty
+
+
+def test_next_years_change_starts_from_this_years_list():
+    before = by_firm(scored(market(), LIST_ONLY)["watchlist"], "previous_risk").dropna()
+    assert len(before) > 100
+    np.testing.assert_allclose(before, shown_in(2020)[before.index])
+
+
+def test_later_reports_cannot_change_a_score():
+    data = until(2020)
+    later = market().statements.query("'2021-06-30' <= period_end <= '2021-09-30'")
+    statements = pd.concat([data.statements, later]).drop_duplicates(["firm_id", "period_end"])
+    again = scored(replace(data, statements=statements), LIST_ONLY)["watchlist"]
+    pd.testing.assert_frame_equal(again, trained()["watchlist"])
+
+
+def test_a_portfolio_keeps_market_ranks_and_names_what_it_cannot_rank(tmp_path):
+    whole, apart = trained()["watchlist"], trained()["set_apart"]["firm_id"][0]
+    codes = [*whole["firm_id"][[70, 3]], apart, "609999"]
+    (tmp_path / "mine.csv").write_text("\n".join(codes))
+    results = scored(until(2020), score={"portfolio": str(tmp_path / "mine.csv")})
+    pd.testing.assert_frame_equal(results["watchlist"], whole.loc[[3, 70]].reset_index(drop=True))
+    assert results["set_apart"]["firm_id"].tolist() == [apart, "609999"]
+    assert results["set_apart"]["status"][1] == "unknown code"
+    assert b"609999" in results["report"]
+    assert b'id="validation"' not in results["report"]
+
+
+def test_missing_inputs_are_named_and_drift(caplog):
+    data = until(2020)
+    statements = data.statements.assign(audit_opinion=np.nan)
+    results = scored(replace(data, statements=statements), LIST_ONLY)
+    assert Edition.from_frame(results["edition"]).missing_inputs == ["financial__audit_grade__t0"]
+    assert results["drift"]["indicator"][0] == "audit_grade"
+    assert "Audit opinion" in caplog.text
+
+
+def only_assets():
+    data = until(2020)
+    blank = data.statements.select_dtypes("float").drop(columns="total_assets") * np.nan
+    return replace(data, statements=data.statements.assign(**blank), ratios=data.ratios.iloc[:0])
+
+
+@pytest.mark.parametrize(
+    ("data", "overrides", "message"),
+    [
+        (lambda: until(2019), {}, "ends with fiscal 2019.*has seen these firms' future"),
+        (market, {"scoring_date": "10-31"}, "trained for scoring_date 04-30"),
+        (market, {"indicators": []}, "cash_cover as `cash / total_liabilities`"),
+        (only_assets, {}, r"lacks \d+ of the model's"),
+    ],
+)
+def test_what_would_be_scored_wrongly_is_refused(data, overrides, message):
+    with pytest.raises(ForewarnError, match=message):
+        scored(data(), ["edition"], **overrides)
+
+
+def test_a_model_keeps_to_the_sample_that_it_was_trained_on(tmp_path):
+    listed = market().firms["firm_id"][20:]
+    (tmp_path / "firms.txt").write_text("\n".join(listed))
+    sample = {"industries": ["=", "{", "<"], "firms_file": str(tmp_path / "firms.txt")}
+    quick = {"horizons": 2, "backtest": {"first_year": 2021}}
+    training = run("cascade", market(), ["model", "watchlist"], sample=sample, **quick)
+    again = run("score", market(), ["watchlist"], training["model"])
+    assert training["watchlist"]["firm_id"].isin(listed).all()
+    pd.testing.assert_frame_equal(again["watchlist"], training["watchlist"])

@@ -1,0 +1,52 @@
+"""One real run, then what a user does with it: the notebooks, and scoring with the saved model."""
+
+import re
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from tests.running import PROJECT, kedro_run, latest_run, saved_path
+
+NOTEBOOKS = PROJECT / "notebooks"
+QUICK = {"demo.firms": 150, "models.cascade.settings.n_rounds": 2}
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("out")
+    kedro_run("cascade", folder, QUICK)
+    return folder
+
+
+def outputs_of(name, output_dir):
+    notebook = nbformat.read(NOTEBOOKS / name, as_version=4)
+    (setting,) = (cell for cell in notebook.cells if cell.source.startswith("OUTPUT_DIR ="))
+    setting.source = f"OUTPUT_DIR = {str(output_dir)!r}"
+    NotebookClient(notebook, timeout=300).execute(cwd=NOTEBOOKS)
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+
+
+def test_the_tour_shows_tables_and_a_plot(out):
+    shown = [output.get("data", {}) for output in outputs_of("catalog_tour.ipynb", out)]
+    assert any("image/png" in data for data in shown)
+    assert any("peer median" in data.get("text/html", "") for data in shown)
+
+
+def test_one_firms_contributions_give_its_risk(out):
+    printed = "".join(output.get("text", "") for output in outputs_of("one_firm.ipynb", out))
+    added_up, listed = re.findall(r"(?:contributions|watchlist): ([\d.]+)%", printed)
+    assert float(added_up) == pytest.approx(float(listed), abs=1e-3)
+
+
+def test_scoring_the_training_folder_gives_the_same_watchlist(out):
+    training = latest_run(out)
+    printed = kedro_run("score", out, {"demo.firms": 150})
+    scoring = latest_run(out)
+    assert list(scoring.read) == ["model"]
+    assert training.run_id in printed
+    assert str(saved_path(out, "report")) in printed
+    for name in ("watchlist_csv", "watchlist_xlsx"):
+        then, now = (saved_path(out, name, run) for run in (training, scoring))
+        assert then != now
+        assert then.read_bytes() == now.read_bytes()
