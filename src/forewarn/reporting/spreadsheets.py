@@ -31,7 +31,7 @@ def to_csv(table: pd.DataFrame, simulated: bool) -> bytes:
     table = table.assign(**text.replace(_FORMULA, "'", regex=True))
     if simulated:
         table = table.assign(data="simulated")
-    return table.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
+    return table.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
 def _write_sheet(
