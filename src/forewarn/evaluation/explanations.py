@@ -18,9 +18,10 @@ from forewarn.text.features import TOKENS_COLUMN
 
 BASELINE = "baseline"
 # How many made-up rows one fit may score to trace its riskiest firms input by input.
-PATH_ROWS = 40_000
+PATH_ROWS = 30_000
 # The other firms' inputs are rounded to this many values, which all of them share.
-BINS = 20
+BINS = 16
+_RISKY_BACKDROPS = 2
 _BATCH = 10_000
 _NOWHERE = -1
 
@@ -77,9 +78,11 @@ class _Probe:
         parts = np.zeros(self._X.shape)
         if len(self._varying):
             traced = max(1, PATH_ROWS // (2 * len(self._varying)))
-            riskiest = np.argsort(-scores, kind="stable")[:traced]
-            if traced < len(scores):
-                parts = self._one_at_a_time(start)
+            riskiest, others = np.split(np.argsort(-scores, kind="stable"), [traced])
+            if len(others):
+                # Many models are flat around a healthy firm, so risky firms are backdrops too.
+                risky = np.where(self._is_text, _NOWHERE, others[:_RISKY_BACKDROPS, None])
+                parts = np.mean([self._one_at_a_time(b) for b in (self._typical, *risky)], axis=0)
             parts[riskiest] = self._along_paths(riskiest, start)
         # What the inputs do only together is shared out by the size of what each does alone.
         size = np.abs(parts).sum(axis=1)
@@ -88,17 +91,18 @@ class _Probe:
         table = pd.DataFrame(parts, self._X.index, self._X.columns)
         return table.assign(**{BASELINE: scores - parts.sum(axis=1)})
 
-    def _one_at_a_time(self, start: float) -> np.ndarray:
-        """How far each of a firm's inputs alone would move the typical firm."""
-        made_up, answer_at = [], np.zeros((len(self._X), len(self._varying)), int)
-        asked = 0
-        for place, column in enumerate(self._varying):
-            rows, which = np.unique(self._stand_ins[:, column], return_inverse=True)
-            made_up.append(np.tile(self._typical, (len(rows), 1)))
+    def _one_at_a_time(self, backdrop: np.ndarray) -> np.ndarray:
+        """How far each of a firm's inputs, in place of the typical value, moves the backdrop."""
+        parts, made_up, answer_at, asked = np.zeros(self._X.shape), [], [], 0
+        for column in self._varying:
+            wanted = np.append(self._stand_ins[:, column], self._typical[column])
+            rows, which = np.unique(wanted, return_inverse=True)
+            made_up.append(np.tile(backdrop, (len(rows), 1)))
             made_up[-1][:, column] = rows
-            answer_at[:, place], asked = asked + which, asked + len(rows)
-        parts = np.zeros(self._X.shape)
-        parts[:, self._varying] = (self._ask(np.vstack(made_up)) - start)[answer_at]
+            answer_at.append(asked + which)
+            asked += len(rows)
+        answers = self._ask(np.vstack(made_up))[np.column_stack(answer_at)]
+        parts[:, self._varying] = answers[:-1] - answers[-1]
         return parts
 
     def _along_paths(self, rows: np.ndarray, start: float) -> np.ndarray:

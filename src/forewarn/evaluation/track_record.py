@@ -77,9 +77,11 @@ def measure_slices(
 
 
 def measure_rivals(lists: pd.DataFrame, leader: str, seed: int) -> pd.DataFrame:
-    """Every model's lists beside the leader's, with the share of events in each top tenth."""
+    """The leader's lists, then the others' from the best down, with each top tenth's catch."""
     rows = lists.dropna(subset="label")
     table = compare_models(rows, ["horizon"], FirmBootstrap(rows["firm_id"], seed), leader)
+    table = table.sort_values("average_precision", ascending=False, kind="stable")
+    table = table.sort_values("model", key=lambda m: m != leader, kind="stable", ignore_index=True)
     events = rows[rows["label"] == 1]
     top_tenth = (events["percentile"] > 0.9).groupby(events["model"]).mean()
     return per_repeat(table, rows).assign(top_tenth=table["model"].map(top_tenth))
@@ -100,7 +102,8 @@ def first_warnings(lists: pd.DataFrame) -> pd.DataFrame:
     months = warned.groupby([rows["firm_id"], rows["designated_on"]]).max()
     lead = pd.cut(months, [0, *LEADS.values()], labels=list(LEADS)).astype("str").fillna(NEVER)
     table = months.groupby(lead).agg(events="size", months="median")
-    table = table.reindex(pd.Index([*reversed(LEADS), NEVER], name="lead"))
+    in_reach = list(LEADS)[: depth + 1]
+    table = table.reindex(pd.Index([*reversed(in_reach), NEVER], name="lead"))
     counts = table["events"].fillna(0).astype(int)
     return table.assign(events=counts, share=counts / counts.sum(), lists=depth).reset_index()
 

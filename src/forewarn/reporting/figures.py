@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from forewarn.evaluation.track_record import AS_SHOWN
 from forewarn.exhibits import Exhibit
+from forewarn.models.lineup import RIVALS
 from forewarn.reporting.palette import ACCENT, ALARM, INK, MUTED, OTHERS, RULE
 from forewarn.reporting.words import Words
 
@@ -20,6 +22,7 @@ Chart = Callable[[Any], None]
 _WIDTH, _HEIGHT = 5.4, 3.7
 _LEFT, _RIGHT, _BOTTOM, _TOP = 0.75, 0.2, 0.55, 0.35
 _PNG_COLUMNS = 3
+_OTHER_CURVES = 2
 _STYLE = {
     # The browser draws the text, so Chinese needs no font here.
     "svg.fonttype": "none",
@@ -84,26 +87,30 @@ def _as_percent(*axes: Any) -> None:
 
 
 class Charts:
-    """Each method returns a chart of one of the catalog's tables."""
+    """Each method returns a chart of one of the catalog's tables.
+
+    Curves are drawn for the ``leader``, the usual rivals, and the first few other ``models``.
+    """
 
     def __init__(self, words: Words, leader: str, models: Sequence[str]) -> None:
-        self.words, self.leader = words, leader
-        rivals = [model for model in models if model != leader]
-        looks = zip(cycle(OTHERS), cycle(["-", "--", "-."]))
-        self._looks = dict(zip(rivals, looks, strict=False))
+        self.words = words
+        others = [model for model in models if model not in (leader, AS_SHOWN, *RIVALS)]
+        rivals = [model for model in (*RIVALS, *others[:_OTHER_CURVES]) if model != leader]
+        self._looks = {leader: {"color": ACCENT, "lw": 2, "zorder": 3}} | {
+            model: {"color": colour, "ls": dashes, "lw": 1}
+            for model, colour, dashes in zip(rivals, OTHERS, cycle(["-", "--", "-."]))
+        }
 
     def _label(self, axes: Any, key: str, **values: Any) -> None:
         title, across, up = (self.words(f"{key}_{part}", **values) for part in ("title", "x", "y"))
         axes.set(title=title, xlabel=across, ylabel=up)
 
     def _lines(self, axes: Any, curves: pd.DataFrame, x: str, y: str, legend: str) -> None:
-        for model, own in curves.groupby("model", sort=False):
-            colour, dashes = self._looks.get(model, (ACCENT, "-"))
-            look = {"lw": 1} if model in self._looks else {"lw": 2, "zorder": 3}
-            label = self.words.known("model", model)
-            axes.plot(own[x], own[y], color=colour, ls=dashes, label=label, **look)
+        for model, look in self._looks.items():
+            if len(own := curves[curves["model"] == model]):
+                axes.plot(own[x], own[y], label=self.words.known("model", model), **look)
         axes.set(xlim=(0, 1), ylim=(0, 1.01))
-        axes.legend(loc=legend, ncols=1 + (curves["model"].nunique() > 7))
+        axes.legend(loc=legend)
         _as_percent(axes.xaxis, axes.yaxis)
 
     def roc(self, curves: pd.DataFrame, horizon: int) -> Chart:

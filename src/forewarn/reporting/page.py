@@ -94,7 +94,7 @@ def _standing(rivals: pd.DataFrame, leader: str) -> dict[str, list[str]]:
 
 
 def _validation(tables: Mapping[str, Any], edition: Edition, words: Words) -> dict[str, Any]:
-    slices, rivals, lineup = tables["slice_metrics"], tables["rival_metrics"], tables["lineup"]
+    slices, rivals = tables["slice_metrics"], tables["rival_metrics"]
     leader = rivals["model"].iloc[0]
     overall = slices.set_index(["slice", "group"]).to_dict("index")
     years = slices.loc[slices["slice"] == "year", "group"]
@@ -108,8 +108,8 @@ def _validation(tables: Mapping[str, Any], edition: Edition, words: Words) -> di
         "leader": leader,
         "standing": _standing(rivals, leader),
         "lead_horizon": headline(list(tables["metrics"]["horizon"]), edition.st_event),
-        "charts": Charts(words, edition.model, lineup["model"]),
-        "list_charts": Charts(words, leader, lineup["model"]),
+        "charts": Charts(words, edition.model, rivals["model"]),
+        "list_charts": Charts(words, leader, rivals["model"]),
         "covered": covered[["events", "covered"]].sum().to_dict(),
         "covered_years": covered["fiscal_year"].agg(["min", "max"]) + 1,
         "observed_through": tables["outcomes"]["observed_through"].max(),

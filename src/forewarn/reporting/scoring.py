@@ -36,10 +36,10 @@ def _within_sample(
     model: Forecaster, firm_years: pd.DataFrame, firms: pd.DataFrame
 ) -> pd.DataFrame:
     """The firm-years, with those that the model was not made for no longer at risk."""
-    if listed := getattr(model, "sample", {}).get("firms"):
+    if listed := model.sample.get("firms"):
         status = firm_years["status"].where(firm_years["firm_id"].isin(listed), NOT_LISTED)
         firm_years = firm_years.assign(status=status, at_risk=status == AT_RISK)
-    industries = SampleConfig(industries=tuple(getattr(model, "sample", {}).get("industries", ())))
+    industries = SampleConfig(industries=tuple(model.sample.get("industries", ())))
     return restrict_sample(firm_years, firms, industries)
 
 
@@ -52,7 +52,7 @@ def population(
 ) -> pd.DataFrame:
     """The last two years' firms, with ``status``: ``RANKED``, or why not, and ``since`` when."""
     rows = _within_sample(model, firm_years, firms)
-    if grader := getattr(model, "grader", None):
+    if grader := model.grader:
         rows = at_risk_of_warning(rows, grade_rows(rows_to_grade(rows, indicators), grader))
         events = events[events["kind"] == LEFT]
     return _statuses(rows, events, model.scoring_date)

@@ -329,17 +329,17 @@ words:
   # Models by horizon
   models_note:
     - "Horizon h asks whether the event falls in the h-th year after the fiscal year, and no earlier. All models are scored on the same rows. A lead is {model} less the rival, paired, and bold where its interval excludes zero."
-    - 预测期 h 指事件恰好发生在会计年度之后的第 h 年。所有模型在相同样本上评分。领先值是{model}减去该模型的配对差，区间不含零时以粗体显示。
+    - 预测期 h 指事件恰好发生在会计年度之后的第 h 年。所有模型在相同样本上评分。领先值是“{model}”减去该模型的配对差，区间不含零时以粗体显示。
   models_note_flat:
     - All models are scored on the same random folds. A lead is {model} less the rival, paired, and bold where its interval excludes zero.
-    - 所有模型在相同的随机分折上评分。领先值是{model}减去该模型的配对差，区间不含零时以粗体显示。
+    - 所有模型在相同的随机分折上评分。领先值是“{model}”减去该模型的配对差，区间不含零时以粗体显示。
   models_chosen:
     - "{model} was chosen for its record in these years, which flatters its row. The track record above is free of that."
-    - "{model}是依据这些年份的表现选出的，因此其数字偏乐观；上文的历史表现没有这一偏差。"
+    - "“{model}”是依据这些年份的表现选出的，因此其数字偏乐观；上文的历史表现没有这一偏差。"
   first_horizon:
     - "For ST, horizon 1 is not a forecast: the designation is announced with the very report that is scored. Judge by horizon 2."
     - 对 ST 而言，预测期 1 不是预测：ST 随被评分的那份年报一同公布。请以预测期 2 为准。
-  skipped: ["{model} was skipped: {why}.", "已跳过{model}：{why}。"]
+  skipped: ["{model} was skipped: {why}.", "已跳过“{model}”：{why}。"]
   by_horizon: ["{model} by horizon", "{model}：各预测期"]
   horizon: ["Horizon {horizon}", "预测期 {horizon}"]
   horizon_no_forecast: [Horizon 1 (not a forecast), 预测期 1（不是预测）]
@@ -524,7 +524,18 @@ phrases:
   Eastmoney: 东方财富
   balance sheet: 资产负债表
   income statement: 利润表
-  cash-flow statement: 现金流量表
+  cash flow: 现金流量表
+  company details: 公司信息
+  statement names: 报表中的简称
+  Exchange stock list: 交易所股票列表
+  US bankruptcy panel: 美国破产面板
+  dated ST events: 带日期的 ST 事件
+  dated short-name history: 带日期的简称历史
+  year-end short names: 年末简称
+  the column: 数据列
+  skipped: 已跳过
+  rows of headings, notes or blanks: 行表头、注释或空行
+  has none of the fields that forewarn reads: 不含 forewarn 可读取的字段
   firm details: 公司信息
   Short-name changes: 简称变更
   dated short-name changes: 带日期的简称变更

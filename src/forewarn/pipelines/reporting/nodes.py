@@ -245,11 +245,11 @@ def compare_rule_labels(
     return pd.DataFrame(counts, columns=["actual", "derived", "matched"], dtype="int64")
 
 
-def draw_figures(*, edition: Table, lineup: Table, **tables: Table) -> dict[str, bytes]:
+def draw_figures(*, edition: Table, rival_metrics: Table, **tables: Table) -> dict[str, bytes]:
     """The catalog's pictures, which are in English whatever the report's language."""
     about, words = Edition.from_frame(edition), Words()
-    models = figures.Charts(words, about.model, lineup["model"])
-    lists = figures.Charts(words, tables["capture_curves"]["model"].iloc[0], lineup["model"])
+    models = figures.Charts(words, about.model, rival_metrics["model"])
+    lists = figures.Charts(words, rival_metrics["model"].iloc[0], rival_metrics["model"])
     curves, weights = tables["curves"], tables["importance"]
     weights = weights.assign(name=weights["name"].where(weights["name"].isin(GROUPS), "own"))
     horizons = curves["horizon"].unique()

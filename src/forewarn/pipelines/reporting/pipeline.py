@@ -82,7 +82,8 @@ def _validation() -> list[Node]:
         ),
         Node(
             nodes.draw_figures,
-            _named("edition", "lineup", "curves", "capture_curves", "importance", *_RECORD[:2]),
+            _named("edition", "rival_metrics", "curves", "capture_curves", "importance")
+            | _named("slice_metrics", "grade_tests"),
             _named(*(f"{name}_plot" for name in _PLOTS)),
             name="draw_figures",
         ),

@@ -126,7 +126,7 @@ function drawComparisons(firm) {
   byId("firm-groups").replaceChildren(...groups.sort(([a], [b]) => b - a).map(([size, name]) => (
     element("span", "", `${name} `, element("b", size > 0 ? "worse" : "better", times(size)))
   )));
-  const widest = Math.max(1, ...firm.drivers.map((driver) => Math.abs(driver[3])));
+  const widest = Math.max(0.3, ...firm.drivers.map((driver) => Math.abs(driver[3])));
   byId("firm-drivers").replaceChildren(...firm.drivers.map(([name, value, median, size]) => comparedRow(
     name, value, median,
     sized(`push ${size > 0 ? "worse" : "better"}`, Math.abs(size) / widest),
