@@ -42,16 +42,12 @@ def compute(outputs, market, pipeline="cascade", **overrides):
         given[name] = settings
         for key in name.removeprefix("params:").split("."):
             given[name] = dict(given[name])[key]
-    catalog = DataCatalog({name: _Kept() for name in nodes.datasets()})
-    for name in nodes.inputs():
-        catalog.save(name, given[name])
+    datasets = {name: _Kept(given[name], copy_mode="assign") for name in nodes.inputs()}
+    catalog = DataCatalog(datasets | {n: _Kept(copy_mode="assign") for n in nodes.all_outputs()})
     SequentialRunner().run(nodes, catalog)
     return {name: catalog.load(name) for name in outputs}
 
 
 class _Kept(MemoryDataset):
-    def __init__(self):
-        super().__init__(copy_mode="assign")
-
     def _release(self):
         """The runner would forget a dataset once its last reader has run."""
