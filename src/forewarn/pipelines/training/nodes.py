@@ -13,7 +13,9 @@ from forewarn.models.building import ModelConfig, build_model
 from forewarn.models.forecaster import BLEND, FittedModel, Forecaster
 from forewarn.models.lineup import SYSTEMS
 from forewarn.panel.features import build_features
+from forewarn.panel.grades import HealthGrades
 from forewarn.panel.imputer import PanelImputer
+from forewarn.panel.sample import SampleConfig
 from forewarn.tables import KEY, Provenance
 
 logger = logging.getLogger(__name__)
@@ -113,6 +115,8 @@ def choose_model(
     provenance: Provenance,
     own: list[Indicator],
     scoring_date: str,
+    sample: SampleConfig,
+    graders: dict[str, HealthGrades],
     **candidates: FittedModel,
 ) -> Forecaster:
     """The model shown in the latest year, packed with what scoring new data needs."""
@@ -132,4 +136,9 @@ def choose_model(
         formulas={i.id: i.formula for i in with_own(own).values()},
         previous_risk=dict(zip(previous["firm_id"], previous["probability"].tolist(), strict=True)),
         reference=reference_bins(training),
+        sample={
+            "industries": list(sample.industries),
+            "firms": sorted(folds["firm_id"].astype("str").unique()) if sample.firms_file else [],
+        },
+        grader=next(iter(graders.values()), None),
     )

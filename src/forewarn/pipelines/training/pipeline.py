@@ -77,6 +77,8 @@ def create_pipeline(candidates: Sequence[str], rivals: Sequence[str] = ()) -> Pi
                 "provenance": "target",
                 "own": "params:indicators",
                 "scoring_date": "params:scoring_date",
+                "sample": "params:sample",
+                "graders": "cluster_model",
             }
             | {name: f"model_of_{name}" for name in candidates},
             "model",
