@@ -59,9 +59,9 @@ def fit_and_score(
     return scores.astype(float), model if fit.final else None
 
 
-def _fits(X: pd.DataFrame, folds: pd.DataFrame) -> list[tuple[Fit, np.ndarray]]:
+def plan_fits(index: pd.Index, folds: pd.DataFrame) -> list[tuple[Fit, np.ndarray]]:
     """Each fold, with the positions in ``folds`` of the rows it scores. Large ones come first."""
-    position = X.index.get_indexer(pd.MultiIndex.from_frame(folds[KEY]))
+    position = index.get_indexer(pd.MultiIndex.from_frame(folds[KEY]))
     if (position < 0).any():
         raise ValueError("The folds name firm-years that X does not have.")
     training, labels = folds["training"].to_numpy(), folds["label"].to_numpy()
@@ -97,7 +97,7 @@ def run_folds(
     trials: int = 0,
 ) -> tuple[pd.DataFrame, dict[int, Pipeline]]:
     """The scores of every held-out row, and the final fit of each horizon."""
-    fits = _fits(X, folds)
+    fits = plan_fits(X.index, folds)
     work = partial(fit_and_score, model, trials=trials, seed=seed)
     jobs = (Job(partial(work, fit=fit), "X") for fit, _ in fits)
     results = Workers(n_jobs, cluster).run(jobs, {"X": X})

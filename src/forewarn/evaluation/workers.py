@@ -29,6 +29,7 @@ _LIBRARIES = (
 )
 # The scheduler holds every waiting job's rows, so it is told of only this many per worker.
 _JOBS_AHEAD = 4
+CONNECT_SECONDS = 10
 
 
 class Job(NamedTuple):
@@ -80,7 +81,7 @@ def _connect(address: str) -> Any:
     from distributed import Client
 
     try:
-        client = Client(address, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ForewarnError(
             f"No Dask scheduler answers at cluster={address} ({error}). Start one as "

@@ -1,7 +1,50 @@
 """The ``replicate`` parameters."""
 
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import BeforeValidator, Field, PositiveInt
+
 from forewarn.config import Config
+from forewarn.panel.features import OWN
+
+
+class Budget(NamedTuple):
+    """How much is fitted. None is no limit, and ``light`` shrinks the ensembles and networks."""
+
+    splits: int | None
+    years: int | None
+    max_rows: int | None
+    grid_points: int
+    light: bool
+
+
+PRESETS = {
+    "quick": Budget(splits=2, years=3, max_rows=2000, grid_points=3, light=True),
+    "full": Budget(splits=None, years=None, max_rows=None, grid_points=50, light=False),
+}
+
+
+def _split_on_plus(given: Any) -> Any:
+    """``--params`` splits on commas, so a list is written there as a+b."""
+    return given.split("+") if isinstance(given, str) else given
+
+
+Names = Annotated[list[str], BeforeValidator(_split_on_plus)]
 
 
 class ReplicateConfig(Config):
-    pass
+    """``docs/replicate.md`` describes these. A limit that is None is the preset's."""
+
+    preset: Literal["quick", "full"] = "quick"
+    experiments: Names | None = None
+    also: Names = Field(default=["cascade"])
+    splits: PositiveInt | None = None
+    years: PositiveInt | None = None
+    max_rows: int | None = Field(default=None, ge=200)
+    grid_points: PositiveInt | None = None
+    variables: Names = Field(default=["paper", OWN], min_length=1)
+    winsorise: float = Field(default=0.01, ge=0, lt=0.5)
+
+    def budget(self) -> Budget:
+        given = self.model_dump(include=set(Budget._fields), exclude_none=True)
+        return PRESETS[self.preset]._replace(**given)

@@ -1,0 +1,47 @@
+"""The papers' measures, from rows of ``label``, ``probability`` and ``alert``."""
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
+
+from forewarn.evaluation.metrics import point_measures
+
+FALSE_ALARM_RATES = np.linspace(0, 1, 201)
+
+HEADINGS = {
+    "auc": "AUC",
+    "average_precision": "AP",
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "specificity": "Specificity",
+    "f1": "F1",
+    "brier": "Brier",
+    "type_i_error": "Type I",
+    "type_ii_error": "Type II",
+    "parameters": "Parameters",
+    "fit_seconds": "Fit (s)",
+    "score_seconds": "Score 1,000 (s)",
+}
+
+
+def measure(scores: pd.DataFrame) -> dict[str, float]:
+    """Precision is 0 where no firm is flagged, as in the papers. Type I is a missed event."""
+    label, probability = scores["label"], scores["probability"]
+    figures = point_measures(scores)
+    if label.nunique() == 2:
+        figures["auc"] = roc_auc_score(label, probability)
+        figures["average_precision"] = average_precision_score(label, probability)
+    return figures | {
+        "precision": np.nan_to_num(figures["precision"]),
+        "accuracy": (scores["alert"] == (label == 1)).mean(),
+        "specificity": 1 - figures["type_ii_error"],
+    }
+
+
+def roc(scores: pd.DataFrame) -> np.ndarray:
+    """The recall at each of ``FALSE_ALARM_RATES``."""
+    if scores["label"].nunique() < 2:
+        return np.full(len(FALSE_ALARM_RATES), np.nan)
+    false_rate, recall, _ = roc_curve(scores["label"], scores["probability"])
+    return np.interp(FALSE_ALARM_RATES, false_rate, recall)

@@ -1,0 +1,224 @@
+"""Symmetric Equilibrium Bagging-Cascading Boosting Ensemble for Financial Risk Early Warning."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import ParameterSampler
+
+from forewarn.models.building import ModelConfig
+from forewarn.panel.features import OWN, FeatureConfig
+from forewarn.replication.experiments import Experiment, Protocol, Study, Target, Variant, entry
+
+# "50 times repeated ... 10-fold cross-validation, with each fold maintaining an 80:20 split."
+PROTOCOL = Protocol(10, repeats=50, train_share=0.8)
+MEASURES = ("auc", "precision", "recall", "f1", "brier")
+FEATURES = FeatureConfig(indicators=["paper", OWN], lags=0)
+HORIZON = 1
+PROPOSED = "LightGBM"
+
+# Name: the baseline, its cost, and its lighter settings.
+LEARNERS: dict[str, tuple[str, float, dict[str, Any]]] = {
+    "LR": ("logit", 0.05, {}),
+    "LDA": ("lda", 0.03, {}),
+    "DT": ("decision_tree", 0.2, {}),
+    "SVM": ("svm", 0.3, {}),
+    "KNN": ("knn", 0.4, {}),
+    "NN": ("neural_network", 0.5, {}),
+    "RF": ("random_forest", 1.0, {"n_estimators": 30}),
+    "AdaBoost": ("adaboost", 0.3, {"n_estimators": 20, "learning_rate": 0.5}),
+    "XGBoost": ("xgboost", 0.25, {"n_estimators": 50, "learning_rate": 0.15}),
+    "LightGBM": ("plain_lightgbm", 0.4, {}),
+}
+# Ten rounds of four members, on the two or three levels that are usually tried.
+MEMBERS = 100
+LIGHT = {"n_rounds": 3, "n_members": 1, "max_levels": 2}
+
+TABLE_4 = {
+    "LR": (0.8932, 0.25, 0.1667, 0.2, 0.0104),
+    "LDA": (0.8991, 0.375, 0.25, 0.3, 0.0104),
+    "DT": (0.8579, 0, 0, 0, 0.0088),
+    "SVM": (0.9119, 0, 0, 0, 0.0090),
+    "KNN": (0.8722, 0, 0, 0, 0.0087),
+    "NN": (0.8880, 0.1429, 0.1667, 0.1538, 0.0142),
+    "RF": (0.9448, 0.6735, 0.1919, 0.2986, 0.0304),
+    "AdaBoost": (0.9191, 0.5833, 0.3256, 0.4179, 0.2444),
+    "XGBoost": (0.9478, 0.6538, 0.2965, 0.4080, 0.0323),
+    "LightGBM": (0.9446, 0.6812, 0.2733, 0.3900, 0.0373),
+}
+TABLE_5 = {
+    "LR": (0.7611, 0.5217, 0.0698, 0.1231, 0.0472),
+    "LDA": (0.8638, 0.5179, 0.1686, 0.2544, 0.0394),
+    "KNN": (0.7730, 0.5263, 0.0581, 0.1047, 0.0404),
+    "DT": (0.9160, 0.4946, 0.2674, 0.3472, 0.0327),
+    "RF": (0.9477, 0.6471, 0.1919, 0.2960, 0.0302),
+    "AdaBoost": (0.9350, 0.5694, 0.2384, 0.3361, 0.1913),
+    "XGBoost": (0.9508, 0.5733, 0.25, 0.3482, 0.0333),
+    "LightGBM": (0.9502, 0.6974, 0.3081, 0.4274, 0.0287),
+}
+TABLE_6 = {
+    0.8: {name: TABLE_5[name] for name in ("RF", "XGBoost", "LightGBM")},
+    0.7: {
+        "RF": (0.9468, 0.6327, 0.1802, 0.2805, 0.0303),
+        "XGBoost": (0.9462, 0.5595, 0.2733, 0.3672, 0.0347),
+        "LightGBM": (0.9435, 0.6452, 0.3488, 0.4528, 0.0303),
+    },
+    0.6: {
+        "RF": (0.9465, 0.6327, 0.1802, 0.2805, 0.0303),
+        "XGBoost": (0.9443, 0.6098, 0.2907, 0.3937, 0.0335),
+        "LightGBM": (0.9479, 0.5625, 0.2616, 0.3571, 0.0314),
+    },
+    0.5: {
+        "RF": (0.9435, 0.6304, 0.1686, 0.2661, 0.0304),
+        "XGBoost": (0.9441, 0.6420, 0.3023, 0.4111, 0.0332),
+        "LightGBM": (0.9409, 0.5641, 0.2558, 0.3520, 0.0321),
+    },
+}
+# "Dichotomy" is read as halving from the top of the range.
+_SHARES, _PENALTIES = np.arange(60, 101, 5) / 100, 0.1 / 2 ** np.arange(14)
+TABLE_2 = {
+    "n_estimators": range(100, 501, 50),
+    "learning_rate": (0.2 / 2 ** np.arange(8)).tolist(),
+    "max_depth": range(3, 12),
+    "subsample": _SHARES.tolist(),
+    "colsample_bytree": _SHARES.tolist(),
+    "min_split_gain": [0, 0.1, 0.2, 0.3, 0.4, 0.5],
+    "reg_alpha": _PENALTIES.tolist(),
+    "reg_lambda": _PENALTIES.tolist(),
+    "n_rounds": range(10, 51, 10),
+}
+# Figure 2's axes are not in the text, which gives only their best points: 50 trees, 70 leaves.
+# Setting: its heading, its values, and those of the quick preset.
+FIGURE_2 = {
+    "n_estimators": ("Trees", (10, 25, 50, 100, 200, 300), (10, 50, 100)),
+    "num_leaves": ("Leaves", (10, 30, 50, 70, 90, 110), (10, 70, 110)),
+}
+
+
+def _printed(target: Target, figures: tuple[float, ...] = ()) -> dict[str, float]:
+    return dict(zip(MEASURES, figures, strict=False)) if target.horizon == HORIZON else {}
+
+
+def _learner(study: Study, name: str, **changes: Any) -> ModelConfig:
+    baseline, _, light = LEARNERS[name]
+    settings = (light if study.budget.light else {}) | changes
+    return entry(f"baselines.{baseline}", settings, features=FEATURES)
+
+
+def _cascade(study: Study, learner: str = PROPOSED, **changes: Any) -> ModelConfig:
+    if learner != PROPOSED:
+        member = _learner(study, learner, calibrate=False)
+        changes["estimator"] = member.model_dump(include={"estimator", "settings"})
+    return entry(
+        "paper_cascade", changes | (LIGHT if study.budget.light else {}), features=FEATURES
+    )
+
+
+def _cascade_row(
+    study: Study, target: Target, learner: str, printed: tuple, labels: dict, **others: Any
+) -> Variant:
+    return Variant(
+        labels | {"Model": f"Cascade {learner}"},
+        _cascade(study, learner),
+        target,
+        MEMBERS * LEARNERS[learner][1],
+        _printed(target, printed),
+        proposed=learner == PROPOSED,
+        **others,
+    )
+
+
+def _table_4(study: Study) -> list[Variant]:
+    rows = []
+    for target in dict.fromkeys([*study.at(HORIZON), study.headline]):
+        at = {"Panel": target.name}
+        for name, printed in TABLE_4.items():
+            model, cost = _learner(study, name), LEARNERS[name][1]
+            rows.append(
+                Variant(at | {"Model": name}, model, target, cost, _printed(target, printed))
+            )
+        rows.append(_cascade_row(study, target, PROPOSED, TABLE_5[PROPOSED], at))
+        for name, model in study.also.items():
+            rows.append(Variant(at | {"Model": f"models.{name}"}, model, target, cost=2))
+    return rows
+
+
+def _booster_row(study: Study, target: Target, labels: dict, settings: dict) -> Variant:
+    booster = {name: value for name, value in settings.items() if name != "n_rounds"}
+    rounds, trees = settings.get("n_rounds", 10), settings.get("n_estimators", 50)
+    cost = MEMBERS * LEARNERS[PROPOSED][1] * rounds / 10 * trees / 50
+    return Variant(labels, _cascade(study, booster=booster, n_rounds=rounds), target, cost)
+
+
+def _grid(study: Study, target: Target) -> list[Variant]:
+    grid = {name: list(values) for name, values in TABLE_2.items()}
+    if study.budget.light:
+        grid |= {"n_estimators": [100], "n_rounds": [LIGHT["n_rounds"]]}
+    points = ParameterSampler(grid, study.budget.grid_points, random_state=study.seed)
+    rows = []
+    for number, point in enumerate(points, 1):
+        labels = {"Point": str(number)} | {name: f"{point[name]:.3g}" for name in grid}
+        rows.append(_booster_row(study, target, labels, point))
+    return rows
+
+
+def experiments(study: Study) -> list[Experiment]:
+    (target,) = study.at(HORIZON)
+    caveat = ""
+    if target.horizon == 1 and study.provenance.event == "st" and study.provenance.dated:
+        caveat = " T-1 is no forecast: ST is announced with the very report that is scored."
+
+    def table(name: str, title: str, note: str, rows: list[Variant], **others: Any) -> Experiment:
+        usual = Experiment(
+            f"cascade.{name}", f"Cascade, {title}", note + caveat, PROTOCOL, MEASURES, rows
+        )
+        return replace(usual, **others)
+
+    flagged = "A firm is flagged from a probability of 0.5."
+    learners = [_cascade_row(study, target, name, TABLE_5[name], {}) for name in TABLE_5]
+    shares = [
+        _cascade_row(study, target, name, printed, {"Training share": share}, train_share=share)
+        for share, by_learner in TABLE_6.items()
+        for name, printed in by_learner.items()
+    ]
+    sweeps = [
+        table(
+            heading.lower(),
+            f"Figure 2, {heading.lower()} at {target.name}",
+            "The paper finds 50 trees of 70 leaves best.",
+            [
+                _booster_row(study, target, {heading: value}, {setting: value})
+                for value in (few if study.budget.light else values)
+            ],
+            measures=["auc"],
+            chart="sweep",
+        )
+        for setting, (heading, values, few) in FIGURE_2.items()
+    ]
+    return [
+        table(
+            "table4",
+            "Table 4 and Figure 1",
+            f"{flagged} Rows named models.* keep their own settings and features.",
+            _table_4(study),
+            chart="roc",
+        ),
+        table("table5", f"Table 5, base learners at {target.name}", flagged, learners),
+        table(
+            "table6",
+            f"Table 6, training share at {target.name}",
+            f"{flagged} Walking forward, 0.8 stands for all rows known by then.",
+            shares,
+        ),
+        *sweeps,
+        table(
+            "grid",
+            f"Table 2, grid search at {target.name}",
+            "Points drawn at random from the grid. The best row was picked by its test rows and "
+            "flatters. The last row takes, each year, the point with the best AP on years before.",
+            _grid(study, target),
+            protocol=PROTOCOL._replace(repeats=1),
+            measures=["auc"],
+            search=True,
+        ),
+    ]
