@@ -7,6 +7,7 @@ import pytest
 from forewarn.simulation import DemoConfig, simulate_market, write_demo_market
 from forewarn.simulation.exports import BLANK_WHEN_ZERO, SOMETIMES_BLANK
 from forewarn.simulation.fields import ITEM_NAMES
+from forewarn.simulation.firms import CODES
 from forewarn.sources import read_market
 from forewarn.tables import DESIGNATED, LEFT, RESTORED
 
@@ -26,10 +27,7 @@ def market(tmp_path_factory):
 
 
 def test_every_table_is_recognised_and_known_to_be_simulated(market):
-    assert market.files.loc[market.files["layout"].isna(), "file"].tolist() in (
-        [],
-        ["SIMULATED.txt"],
-    )
+    assert market.files["layout"].notna().all()
     assert market.provenance.simulated
     assert market.provenance.observed_through == 2023
 
@@ -72,5 +70,15 @@ def test_formats_and_split_files_read_alike(tmp_path, monkeypatch):
     write_demo_market(tmp_path / "csv", DemoConfig(file_format="csv", **settings))
     assert (tmp_path / "csv" / "FS_Combas-1.csv").exists()
     xlsx, csv = read_market(tmp_path / "xlsx"), read_market(tmp_path / "csv")
-    for table in ("firms", "statements", "ratios", "events"):
+    for table in ("firms", "statements", "ratios", "events", "documents"):
         pd.testing.assert_frame_equal(getattr(xlsx, table), getattr(csv, table))
+
+
+def test_firms_beyond_the_code_ranges_are_read_only_from_a_simulation(tmp_path, monkeypatch):
+    few = {market: codes[:3] for market, codes in CODES.items()}
+    monkeypatch.setattr("forewarn.simulation.firms.CODES", few)
+    write_demo_market(tmp_path, DemoConfig(firms=40, first_year=2020))
+    firms = read_market(tmp_path).firms
+    assert firms["board"].count() == 40
+    (tmp_path / "SIMULATED.txt").unlink()
+    assert len(read_market(tmp_path).firms) <= 9

@@ -2,6 +2,7 @@ import gzip
 
 import pandas as pd
 import pytest
+import xlsxwriter
 
 from forewarn.errors import ForewarnError
 from forewarn.sources import SourceConfig, read_market
@@ -113,3 +114,18 @@ def test_simulated_and_real_data_never_mix(tmp_path):
     write(tmp_path, "real.csv", GOOD)
     with pytest.raises(ForewarnError, match=r"simulated market in demo beside real\.csv"):
         read_market(tmp_path)
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#N/A"])
+def test_a_formula_error_in_a_workbook_is_treated_as_in_a_csv_file(tmp_path, error):
+    with xlsxwriter.Workbook(tmp_path / "FS_Combas.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Stkcd", "Accper", "A001000000", "A001123000", "Unread"])
+        sheet.write_row(1, 0, ["000001", "2019-12-31", 5])
+        sheet.write_formula(1, 3, "=1/0", value=error)
+        sheet.write_formula(1, 4, "=1/0", value="#REF!")
+    if error == "#N/A":
+        assert read_market(tmp_path).statements["inventory"].isna().all()
+    else:
+        with pytest.raises(ForewarnError, match="row 2, column A001123000: '#DIV/0!' is not a"):
+            read_market(tmp_path)

@@ -34,7 +34,9 @@ _DISCUSSION = re.compile(
 # Headings are matched in lower case and without spaces. A line of the contents has a page number.
 _CHAPTER = re.compile(
     r"第[一二三四五六七八九十\d]+[节章]、?[\u4e00-\u9fff、,()]{2,25}"
-    r"|(?:item\d{1,2}[ab]?|(?:section|chapter)[ivx\d]{1,4})[.:\-–—]*(?:[a-z][a-z,'&\[\]\-]*\.?)?"
+    r"|(?:item\d{1,2}[ab]?|(?:section|chapter)[ivx\d]{1,4})"
+    # Without a full stop or a known title, it is a cross-reference that happens to open a line.
+    r"(?:[.:\-–—]+|(?=management|quantitative|financialstatements|corporate|$))[a-z,'&\[\]\-]*\.?"
 )
 # Older reports number their chapters as they do their paragraphs, or not at all.
 _PLAIN_CHAPTER = re.compile(

@@ -48,7 +48,8 @@ class TermSelector(TransformerMixin, BaseEstimator):
         texts = _texts(X)
         has_text, y = pd.notna(texts), np.asarray(y)
         classes = [texts[has_text & (y == value)] for value in np.unique(y)]
-        found = pd.DataFrame([_document_counts(own) for own in classes]).T.fillna(0).sort_index()
+        counts = [pd.Series(_document_counts(own), dtype=float) for own in classes]
+        found = pd.concat(counts, axis=1, sort=True).fillna(0)
         found = found[(found.sum(axis=1) >= MIN_DOCUMENTS) & (found.index.map(len) > 1)]
         evidence = _g_statistic(found.to_numpy(float), np.array([len(own) for own in classes]))
         evidence[evidence < chdtri(1, FALSE_ALARM / max(len(found), 1))] = 0

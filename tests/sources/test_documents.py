@@ -1,0 +1,157 @@
+import zipfile
+
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+
+from forewarn.errors import ForewarnError
+from forewarn.sources import OwnTable, SourceConfig, read_market
+from forewarn.sources.annual_reports import cut_discussion, parse_name
+from tests.sources.markets import dropped, write
+
+CHINESE_REPORT = """目录
+第三节 管理层讨论与分析........12
+第四节 公司治理........40
+第二节 公司简介
+详见第三节 管理层讨论与分析。
+第三节　管理层讨论与分析
+一、行业情况
+收入下降。
+第三节 管理层讨论与分析
+明年将改善。
+第四节 公司治理
+董事会有九人。"""
+OLD_REPORT = (
+    "七、股东大会情况简介\n八、董事会报告\n一、经营回顾\n收入下降。\n九、监事会报告\n无异议。"
+)
+FORM_10K = """Item 7. Management’s Discussion and Analysis of Financial Condition 31
+Item 8. Financial Statements 50
+ITEM 6. [RESERVED]
+ITEM 7.
+MANAGEMENT’S DISCUSSION AND ANALYSIS
+Sales fell, see
+Item 1A for the risks that we face.
+Item 7A. Quantitative and Qualitative Disclosures About Market Risk
+Rates rose."""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    rows = "".join(f"{firm},{year}-12-31,1\n" for firm in (1, 600000) for year in (2018, 2019))
+    write(tmp_path, "FS_Combas.csv", f"Stkcd,Accper,A001000000\n{rows}")
+    return tmp_path
+
+
+def documents(market):
+    return sorted(
+        (f, y, f"{day:%Y-%m-%d}", text) for f, y, day, text in market.documents.to_numpy()
+    )
+
+
+def test_csmars_discussions_count_from_the_annual_report(folder):
+    write(folder, "IAR.csv", "Stkcd,Accper,Reptyp,Annodt\n1,2019-12-31,4,2020-06-20")
+    rows = [
+        ["Symbol", "Enddate", "ManaDiscAnal", "EmotionTone1"],
+        ["证券代码", "统计截止日期", "管理层讨论与分析内容", "情感语调1"],
+        ["没有单位"] * 4,
+        ["000001", "2018-12-31", "收入1,5亿元。", 0.1],
+        ["000001", "2019-06-30", "半年。", 0.1],
+        ["000001", "2019-12-31", "迟到。", 0.1],
+        ["600000", "2019-12-31", None, 0.1],
+        ["600001", "2019-12-31", "别家。", 0.1],
+    ]
+    pd.DataFrame(rows).to_excel(folder / "BDT.xlsx", index=False, header=False)
+    market = read_market(folder)
+    assert documents(market) == [
+        ("000001", 2018, "2019-04-30", "收入1,5亿元。"),
+        ("000001", 2019, "2020-06-20", "迟到。"),
+    ]
+    assert dropped(market, "CSMAR MD&A") == {
+        "read": 5,
+        "no text": 1,
+        "interim period": 1,
+        "firm without statements": 1,
+    }
+    assert market.firms["firm_id"].tolist() == ["000001", "600000"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk", "utf-16"])
+def test_any_table_of_texts_keeps_its_own_dates(folder, encoding):
+    table = """firm_id,fiscal_year,text,publish_date
+        1.SZ,2019,"他说""好"",\n谢谢",2020-05-12
+        1.SZ,2019,另一份,
+        000001,2019,另一份,
+        600000,2018,日期有误,2018-12-31"""
+    write(folder, "briefings.csv", table, encoding)
+    assert documents(read_market(folder)) == [
+        ("000001", 2019, "2020-04-30", "另一份"),
+        ("000001", 2019, "2020-05-12", '他说"好",\n谢谢'),
+        ("600000", 2018, "2019-04-30", "日期有误"),
+    ]
+
+
+def test_a_panel_can_carry_its_text_and_have_reports_beside_it(tmp_path):
+    write(tmp_path, "panel.csv", "co,fy,debt,failed,mdna\nACME,2018,1,0,Fine\nACME,2019,2,1,")
+    write(tmp_path, "10k/ACME_2019.txt", FORM_10K)
+    columns = {"firm": "co", "year": "fy", "event": "failed", "text": "mdna"}
+    table = OwnTable(file="panel.csv", event_timing="next_year", **columns)
+    market = read_market(tmp_path, SourceConfig(tables=[table]))
+    assert [text[:10] for *_, text in documents(market)] == ["Fine", "Sales fell"]
+    assert "mdna" not in market.ratios
+
+
+def test_reports_are_read_from_folders_zips_and_pdfs(folder):
+    write(folder, "reports/000001_2018.txt", CHINESE_REPORT, "gbk")
+    write(folder, "reports/000001_2018年年度报告摘要.txt", "摘要")
+    write(folder, "reports/000001_2019年年度报告（更正后）.txt", "事后")
+    with zipfile.ZipFile(folder / "more.zip", "w") as archive:
+        archive.writestr("2018/600000.txt", "已经截好。")
+    page = Figure()
+    lines = ["Item 1. Business", "We bake.", "Item 7. Management's Discussion and Analysis"]
+    for at, line in enumerate([*lines, "Sales fell.", "Item 8. Statements", "Cash"]):
+        page.text(0.1, 0.9 - at / 10, line)
+    page.savefig(folder / "reports/600000_2019_2020-03-05.pdf")
+    Figure().savefig(folder / "reports/000001_2019.pdf")
+    market = read_market(folder)
+    assert documents(market) == [
+        ("000001", 2018, "2019-04-30", "一、行业情况\n收入下降。\n明年将改善。"),
+        ("600000", 2018, "2019-04-30", "已经截好。"),
+        ("600000", 2019, "2020-03-05", "Sales fell."),
+    ]
+    notes = " ".join(market.files["note"])
+    assert all(reason in notes for reason in ("a summary", "a later revision", "OCR"))
+    assert market.files.set_index("file").loc["reports/*", "rows"] == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("002019-2018.txt", ("002019", 2018, None)),
+        ("600000_20191231.pdf", ("600000", 2019, None)),
+        ("20200214_000001：2019年年度报告.PDF", ("000001", 2019, pd.Timestamp("2020-02-14"))),
+        ("000001/2019.txt", ("000001", 2019, None)),
+        ("BRK.B_FY2019.txt", ("BRK.B", 2019, None)),
+    ],
+)
+def test_file_names(name, expected):
+    firm, end, published = parse_name(name)
+    assert (firm, end.year, published) == expected
+
+
+def test_a_day_of_publication_is_not_taken_for_the_fiscal_year():
+    assert parse_name("000001_2020-02-14.pdf") is None
+
+
+def test_the_discussion_is_cut_from_older_and_american_reports():
+    assert cut_discussion(OLD_REPORT) == "一、经营回顾\n收入下降。"
+    assert cut_discussion(FORM_10K) == "Sales fell, see\nItem 1A for the risks that we face."
+    assert cut_discussion(CHINESE_REPORT.replace("管理层讨论与分析", "股份变动")) == ""
+
+
+def test_documents_alone_and_a_damaged_pdf_are_refused(tmp_path):
+    write(tmp_path, "000001_2019.txt", "收入下降。")
+    with pytest.raises(ForewarnError, match="documents but no statements"):
+        read_market(tmp_path)
+    write(tmp_path, "000002_2019.pdf", "<html>Not found</html>")
+    with pytest.raises(ForewarnError, match=r"000002_2019\.pdf cannot be read"):
+        read_market(tmp_path)

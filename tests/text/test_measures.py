@@ -1,0 +1,188 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from forewarn.errors import ForewarnError
+from forewarn.text.config import TextConfig
+from forewarn.text.features import text_tables
+from forewarn.text.measures import NAMES, levels
+from forewarn.text.tokens import Tokeniser
+from forewarn.text.word_lists import load_word_lists
+
+LISTS = load_word_lists()
+
+
+@pytest.fixture(scope="module")
+def tokenise():
+    return Tokeniser(LISTS)
+
+
+def tokens(tokenise, *texts):
+    words = tokenise(texts)
+    return words.joined(np.ones(len(words.ids), bool)).to_pylist()
+
+
+def tables(*rows, scoring_date="04-30", **config):
+    documents = pd.DataFrame(rows, columns=["firm_id", "fiscal_year", "available_on", "text"])
+    documents = documents.astype({"available_on": "datetime64[us]", "text": "str"})
+    return text_tables(documents, scoring_date, TextConfig(**config))
+
+
+def test_the_measures_by_hand(tokenise):
+    text = "Sales grew 5.2%, but losses worsened. A lawsuit may bring risk! We will pledge land."
+    assert levels(tokenise([text]), LISTS).iloc[0].to_dict() == pytest.approx(
+        {
+            "positive_share": 1 / 14,
+            "negative_share": 2 / 14,
+            "uncertain_share": 1 / 14,
+            "litigious_share": 1 / 14,
+            "constraining_share": 1 / 14,
+            "hedging_share": 1 / 14,
+            "net_tone": -1 / 3,
+            "forward_share": 1 / 3,
+            "sentence_length": 14 / 3,
+            "log_length": math.log(14),
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "tone"),
+    [
+        ("业绩改善。", 1),
+        ("业绩没有改善。", -1),
+        ("未能实现盈利。", -1),
+        ("销量不断提高。", 1),
+        ("收入稳步增长。", 1),
+        ("出现亏损。", -1),
+        ("未出现亏损。", 0),
+        ("无法避免亏损。", -1),
+        ("产量不高，利润增长。", 1),
+        ("Margins didn’t improve.", -1),
+        ("There were no losses.", 0),
+        ("Not only strong.", 1),
+        ("It did not. Strong year.", 1),
+    ],
+)
+def test_negation(tokenise, text, tone):
+    assert levels(tokenise([text]), LISTS)["net_tone"].item() == tone
+
+
+def test_a_negation_does_not_reach_into_the_next_document(tokenise):
+    assert levels(tokenise(["没有", "改善"]), LISTS)["net_tone"].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "announcement",
+    [
+        "公司股票将被实施退市风险警示。",
+        "股票交易实行特别\r\n处理。",
+        "简称变更为“＊ＳＴ康美”。",
+        "简称变更为ST 康美。",
+        "公司可能被ST。",
+        "存在暂停上市的可能；",
+        "We filed for Chapter 11 in March. ",
+        "The exchange will delist our shares. ",
+    ],
+)
+def test_announcing_the_event_changes_nothing(tokenise, announcement):
+    assert tokens(tokenise, f"收入下降。{announcement}利润减少。") == ["收入 下降 利润 减少"]
+
+
+def test_ordinary_wording_is_not_taken_for_an_announcement(tokenise):
+    text = "Our first cost centre is in St Louis"
+    assert tokens(tokenise, text, "公司于去年上市") == [text.lower(), "公司 于 去年 上市"]
+
+
+def test_announcements_can_be_kept():
+    _, kept = tables(("A", 2019, "2020-03-01", "实施风险警示"), keep_announcements=True)
+    assert kept["tokens"].item() == "实施 风险 警示"
+
+
+@settings(max_examples=30, derandomize=True, deadline=None)
+@given(st.lists(st.text("增长亏损不将，。 \nloss1.５'*", max_size=20), min_size=1, max_size=4))
+def test_a_document_measures_the_same_alone_and_wrapped_anywhere(tokenise, texts):
+    together = levels(tokenise(texts), LISTS)
+    wrapped = [text.replace("增长", "增\r\n长") for text in texts]
+    alone = pd.concat([levels(tokenise([text]), LISTS) for text in wrapped], ignore_index=True)
+    pd.testing.assert_frame_equal(alone, together, check_dtype=False)
+
+
+def test_changes_are_from_the_same_firms_year_before(monkeypatch):
+    monkeypatch.setattr("forewarn.text.features.CHARACTERS_AT_ONCE", 5)
+    sentiment, _ = tables(
+        ("B", 2020, "2021-03-01", "strong"),
+        ("A", 2019, "2020-03-01", "weak sales"),
+        ("A", 2016, "2017-03-01", "strong"),
+        ("A", 2018, "2019-03-01", "strong sales"),
+    )
+    assert list(sentiment) == ["firm_id", "fiscal_year", *NAMES]
+    assert len(NAMES) == 12
+    np.testing.assert_allclose(sentiment["tone_change"], [np.nan, np.nan, -2, np.nan])
+    np.testing.assert_allclose(sentiment["wording_change"], [np.nan, np.nan, 0.5, np.nan])
+
+
+def test_a_document_counts_from_its_publication():
+    rows = [
+        ("A", 2019, "2020-05-01", "The late news"),
+        ("A", 2019, "2020-04-30", "The report"),
+        ("B", 2019, "2020-06-30", "Overdue"),
+        ("C", 2019, "2020-03-01", "被实施退市风险警示。"),
+    ]
+    assert tables(*rows)[1].to_numpy().tolist() == [["A", 2019, "report"]]
+    later = tables(*rows, scoring_date="08-31")[1]
+    assert later["tokens"].tolist() == ["report late news", "overdue"]
+
+
+def test_without_documents_the_tables_keep_their_columns():
+    sentiment, text = tables()
+    assert sentiment.shape == (0, 14)
+    assert text.dtypes.astype(str).tolist() == ["str", "int64", "str"]
+
+
+def workbook(path, sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for title, words in sheets.items():
+            book.add_worksheet(title).write_column(0, 0, words)
+    return path
+
+
+def test_the_master_dictionary_replaces_only_the_english_words(tmp_path):
+    path = tmp_path / "master.csv"
+    path.write_text(
+        "Word,Seq_num,Word Count,Negative,Positive,Uncertainty,Weak_Modal\n"
+        "GLOOMY,1,5,2009,0,0,0\nREMOVED,2,5,-2020,0,0,0\nSUNNY,3,5,0,2011,0,0\nIFFY,4,5,0,0,0,2009\n"
+    )
+    lists = load_word_lists([path])
+    assert {word for word in lists["negative"] if word.isascii()} == {"gloomy"}
+    assert {"sunny", "增长"} <= lists["positive"]
+    assert "iffy" in lists["hedging"]
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"negative": ["Negative Word", "阴雨绵绵 "], "positive": ["Positive Word", "晴好"]},
+        {"说明": ["词典"], "年报负面": ["阴雨绵绵"], "年报正面": ["晴好"], "社媒负面": ["割肉"]},
+    ],
+)
+def test_chinese_dictionaries_are_read_by_their_sheets(tmp_path, sheets):
+    path = workbook(tmp_path / "词典.xlsx", sheets)
+    assert {w for w in load_word_lists([path])["negative"] if not w.isascii()} == {"阴雨绵绵"}
+    sentiment, _ = tables(("A", 2019, "2020-03-01", "阴雨绵绵，增长。"), word_lists=str(path))
+    assert sentiment["net_tone"].item() == -1
+
+
+def test_a_plain_list_is_named_for_its_category(tmp_path):
+    (tmp_path / "my_negative.txt").write_bytes("阴雨\r\n寒潮\r\n".encode("gbk"))
+    assert {"阴雨", "寒潮", "loss"} <= load_word_lists([tmp_path / "my_negative.txt"])["negative"]
+    (tmp_path / "words.txt").write_text("gloomy\n")
+    with pytest.raises(ForewarnError, match=r"words\.txt holds no word list"):
+        load_word_lists([tmp_path / "words.txt"])
+    with pytest.raises(ForewarnError, match=r"text\.word_lists names"):
+        load_word_lists([tmp_path / "absent.csv"])

@@ -1,0 +1,50 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from forewarn.runs.model_file import load_model, save_model
+from forewarn.text.features import TOKENS_COLUMN
+from forewarn.text.terms import TermSelector
+
+
+def frame(texts):
+    return pd.DataFrame({"financial__roa__t0": 0.1, TOKENS_COLUMN: pd.Series(texts, dtype=object)})
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    """Words of falling frequency that say nothing, and a rare one that marks the events."""
+    rng = np.random.default_rng(0)
+    chance = 1 / np.arange(1, 301)
+    words = rng.choice([f"w{number}" for number in range(300)], (450, 30), p=chance / chance.sum())
+    y = np.arange(450) < 30
+    return [" ".join(row) + " 逾期" * (at < 12) for at, row in enumerate(words)], y
+
+
+def test_telling_terms_come_first_and_chance_ones_do_not(corpus):
+    texts, y = corpus
+    assert TermSelector(max_terms=4).fit(frame(texts), y).terms_ == ["逾期", "w0", "w1", "w2"]
+
+
+def test_the_weights_are_scikit_learns(corpus, tmp_path):
+    texts, y = corpus
+    save_model(TermSelector(max_terms=20).fit(frame(texts), y), tmp_path / "terms.skops")
+    selector = load_model(tmp_path / "terms.skops")
+    theirs = TfidfVectorizer(analyzer=str.split, vocabulary=selector.terms_, sublinear_tf=True)
+    ours = selector.transform(frame(texts))[[f"text__{term}__t0" for term in selector.terms_]]
+    np.testing.assert_allclose(ours, theirs.fit_transform(texts).toarray(), atol=1e-6)
+
+
+def test_new_words_are_ignored_and_no_text_is_flagged(corpus):
+    selector = TermSelector(max_terms=1).fit(frame(corpus[0]), corpus[1])
+    scored = selector.transform(frame(["逾期 unseen", "unseen", None]))
+    assert list(scored) == ["financial__roa__t0", "text__逾期__t0", "text__tokens__t0__missing"]
+    assert scored.iloc[:, 1:].to_numpy().tolist() == [[1, 0], [0, 0], [0, 1]]
+    without = selector.transform(frame([None]).assign(**{TOKENS_COLUMN: np.nan}))
+    assert without.iloc[0, 1:].tolist() == [0, 1]
+
+
+def test_training_rows_without_text_give_no_terms():
+    selector = TermSelector().fit(frame([None] * 10), np.arange(10) % 2)
+    assert list(selector.transform(frame(["some words"]))) == ["financial__roa__t0"]
