@@ -9,9 +9,13 @@ from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import check_estimator
 
 from forewarn.errors import ForewarnError
-from forewarn.models import _torch_process
+from forewarn.models import (
+    HYBRID_ABLATIONS,
+    XGBoostCNNBiLSTMClassifier,
+    _torch_process,
+    paper_hybrid,
+)
 from forewarn.models._branches import TokenSequences, YearlySeries
-from forewarn.models._hybrid import HYBRID_ABLATIONS, XGBoostCNNBiLSTMClassifier, paper_hybrid
 from forewarn.models._screening import Screening, TreeSettings
 from forewarn.runs.model_file import save_model
 
@@ -143,7 +147,7 @@ def test_the_booster_picks_the_series_but_sentiment_always_joins():
 
 
 def test_the_vocabulary_is_the_telling_words_of_the_training_rows():
-    documents = pd.Series(["the loss the loss"] * 5 + ["the gain"] * 5 + ["rare", None])
+    documents = pd.Series(["the loss the loss"] * 5 + ["the gain"] * 5 + ["rare gain loss", None])
     tokens = TokenSequences(documents, np.array([1] * 5 + [0] * 7), size=2, max_tokens=9)
     assert tokens.words == ["gain", "loss"]
     encoded = tokens.transform(pd.Series([None, "new loss gain loss", "gain"]))

@@ -90,6 +90,6 @@ def test_a_firm_must_be_in_the_industries_and_on_the_list(tmp_path):
 
 def test_an_industry_that_the_data_lacks_is_refused():
     with pytest.raises(ForewarnError, match=r"begins with C38.*C39"):
-        statuses(industries=["I65", "C38"])
+        statuses(industries="I65+C38")
     with pytest.raises(ForewarnError, match="gives no firm's industry"):
         statuses(known=[None] * 4, industries="C")

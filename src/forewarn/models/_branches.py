@@ -1,7 +1,6 @@
 """X as the hybrid's branches read it: selected columns, years in order, and tokens."""
 
 from collections import Counter, defaultdict
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -78,7 +77,8 @@ class TokenSequences:
     """The text branch's input: a document's words in order, as numbers from 1; 0 pads.
 
     A report is far longer than an LSTM can afford to read, and mostly boilerplate. So the
-    vocabulary is the words whose presence differs most between the outcomes, by chi-square.
+    vocabulary is the words whose presence differs most between the outcomes, by chi-square,
+    and each is read once, where it first occurs.
     """
 
     def __init__(self, documents: pd.Series, y: np.ndarray, size: int, max_tokens: int) -> None:
@@ -93,8 +93,8 @@ class TokenSequences:
         chi_square = excess**2 / (counts * (len(words) - counts) + 1)
         # Where one outcome has no documents, words can tell nothing.
         self.words = [common[k] for k in _best(chi_square, size)] if 0 < rate < 1 else []
-        self.length = max_tokens
-        self.length = int((self.transform(documents) > 0).sum(axis=1).max(initial=0))
+        vocabulary = set(self.words)
+        self.length = min(max_tokens, max((len(vocabulary & own) for own in words), default=0))
 
     def transform(self, documents: pd.Series) -> np.ndarray:
         ids = {word: k for k, word in enumerate(self.words, 1)}
@@ -102,6 +102,6 @@ class TokenSequences:
         # Explanations score one document many times over.
         positions, distinct = pd.factorize(documents)
         for k, text in enumerate(distinct):
-            found = list(islice(filter(None, map(ids.get, text.split())), self.length))
+            found = list(dict.fromkeys(filter(None, map(ids.get, text.split()))))[: self.length]
             tokens[k, : len(found)] = found
         return tokens[positions] * (positions >= 0)[:, None]

@@ -124,7 +124,7 @@ class FactorBPClassifier(LogOddsClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self.check_settings()
         table = read_table(self, X, reset=True)
-        target = self._encode_target(read_target(self, y, table))
+        target = self._encode_target(read_target(y, table))
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         self.factors_ = FactorScores(
             self.n_factors, extraction=self.extraction, scaling=self.scaling

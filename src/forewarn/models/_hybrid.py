@@ -93,7 +93,7 @@ class XGBoostCNNBiLSTMClassifier(LogOddsClassifier):
     convolution : {"plain", "residual", "none"}
     sequence : {"bilstm", "lstm", "gru", "transformer"}
     n_words, max_tokens : int
-        The size of the vocabulary, and how many of a document's words in it are read.
+        The size of the vocabulary, and how many of its words are read from one document.
     scaling : {"ranks", "standard"}
         Normal scores of the ranks, or standard scores with gaps filled by the mean.
     dropout, learning_rate, batch_size, max_epochs, patience
@@ -178,7 +178,7 @@ class XGBoostCNNBiLSTMClassifier(LogOddsClassifier):
         if self.network:
             require_torch()
         table = read_table(self, X, reset=True)
-        target = self._encode_target(read_target(self, y, table))
+        target = self._encode_target(read_target(y, table))
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         pool, share = undersample(target, self.healthy_per_event, rng)
         self.offset_, self.n_parameters_ = float(np.log(share)), 0
@@ -204,11 +204,11 @@ class XGBoostCNNBiLSTMClassifier(LogOddsClassifier):
     def _unpack(self, table: Table) -> tuple[np.ndarray, list[str], pd.Series]:
         """The numbers with a 0/1 column for each category, their names, and the documents."""
         numbers, names = table.numbers, table.names
-        documents = pd.Series(index=range(len(numbers)), dtype="str")
+        documents = pd.Series(index=range(len(numbers)), dtype=object)
         if self.categories_ is not None:
             coded = self.categories_.transform(table.texts)
             if tokens := [name for name in coded if Column.parse(name).feature_set == TEXT]:
-                documents, coded = coded[tokens[0]].astype("str"), coded.drop(columns=tokens)
+                documents, coded = coded[tokens[0]], coded.drop(columns=tokens)
             numbers, names = np.hstack([numbers, coded.to_numpy(float)]), [*names, *coded]
         return numbers, names, documents
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_array, check_consistent_length, validate_data
+from sklearn.utils import assert_all_finite, check_array, check_consistent_length, column_or_1d
+from sklearn.utils.validation import validate_data
 
 from forewarn.models._ranks import normal_scores, quantile_knots
 
@@ -42,8 +43,9 @@ def read_table(estimator: BaseEstimator, X: ArrayLike, *, reset: bool) -> Table:
     return Table(numbers, list(names), pd.DataFrame(index=range(len(numbers))))
 
 
-def read_target(estimator: BaseEstimator, y: ArrayLike, table: Table) -> np.ndarray:
-    target = validate_data(BaseEstimator() if y is not None else estimator, "no_validation", y)
+def read_target(y: ArrayLike, table: Table) -> np.ndarray:
+    target = column_or_1d(y, warn=True)
+    assert_all_finite(target, input_name="y")
     check_consistent_length(table.numbers, target)
     return target
 

@@ -18,7 +18,8 @@ _Industry = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1
 
 
 def _as_list(given: object) -> object:
-    return [given] if isinstance(given, str | int) else given or []
+    """``--params`` splits on commas, so a list is written there as a+b."""
+    return str(given).split("+") if isinstance(given, str | int) else given or []
 
 
 class SampleConfig(Config):
