@@ -8,7 +8,7 @@ from forewarn.models import building
 from forewarn.simulation import DemoConfig, write_demo_market
 from tests.in_memory import compute, demo_market, parameters
 from tests.running import kedro_run, saved_path, saved_table
-from tests.test_leakage import YEAR, as_known_on, scores_of, with_another_future
+from tests.test_leakage import YEAR, scores_of, with_another_future
 
 QUICK_HYBRID = {"hybrid": {"settings": {"max_epochs": 1, "trees": {"n_estimators": 5}}}}
 
@@ -24,10 +24,9 @@ def market():
 def test_the_future_changes_no_probability(market, pipeline, source):
     settings = {"horizons": 2, "models": QUICK_HYBRID, "labels": {"source": source}}
     day = pd.Timestamp(f"{YEAR + 1}-04-30")
-    alter = as_known_on if source == "kmeans" else with_another_future
     expected = scores_of(market, pipeline, **settings)
     assert expected.nunique() > 100
-    found = scores_of(alter(market, day), pipeline, **settings)
+    found = scores_of(with_another_future(market, day), pipeline, **settings)
     pd.testing.assert_series_equal(found, expected, check_exact=True)
 
 
