@@ -15,7 +15,7 @@ from tests.running import kedro_run, saved_path, saved_table
 
 pytest.importorskip("torch")
 
-SKIPPED = "random_forest"
+SKIPPED = "xgboost"
 RAN = [name for name in (*SYSTEMS, *MAIN_BASELINES) if name != SKIPPED]
 SETTINGS = {
     f"models.{SKIPPED}.extra": "no_such_extra",

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from forewarn.errors import ForewarnError
 from forewarn.exhibits import Exhibit
 from forewarn.indicators import INDICATORS
 from forewarn.replication import exports
@@ -58,6 +59,11 @@ def test_statistics_are_winsorised_but_flags_are_not():
     assert table.loc["a", ["N", "Min", "Median", "Max"]].tolist() == [101, 1, 50, 99]
     assert table["Max"].to_dict() == {"a": 99, "b": 1}
     assert _described(panel, winsorise=0).statistics().table["Max"].iloc[0] == 1e9
+
+
+def test_variables_that_the_data_lacks_are_refused():
+    with pytest.raises(ForewarnError, match="none of roa to describe"):
+        _described(studies.panel(5), variables="roa")
 
 
 def test_pearson_is_below_the_diagonal_and_spearman_above():

@@ -10,9 +10,10 @@ RIVALS = ("altman_z2", "made_a_loss", "lightgbm")
 # Compared, but never behind a watchlist, however lucky a few years make them look.
 YARDSTICKS = (*RIVALS, "altman_z", "ohlson_o")
 # The default pipeline sets the systems beside these.
-MAIN_BASELINES = ("xgboost", "logit", "random_forest", *YARDSTICKS)
+MAIN_BASELINES = ("xgboost", "logit", *YARDSTICKS)
 BASELINES = (
     *MAIN_BASELINES,
+    "random_forest",
     "lightgbm_regularised",
     "lda",
     "decision_tree",

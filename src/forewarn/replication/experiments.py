@@ -46,6 +46,7 @@ class Target:
     def of(cls, name: str, horizon: int, rows: pd.DataFrame, folds: pd.DataFrame | None) -> Self:
         if folds is not None:
             folds = measured_folds(folds[folds["horizon"] == horizon]).dropna(subset="label")
+            folds = folds if len(folds) else None
         return cls(name, horizon, rows[[*KEY, "label"]].dropna(), folds)
 
 

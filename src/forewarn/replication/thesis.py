@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from forewarn.errors import ForewarnError
 from forewarn.exhibits import Exhibit
 from forewarn.indicators import Indicator
 from forewarn.panel.features import select
@@ -54,6 +55,11 @@ class Description:
         chosen = select(config.variables, numbers.columns.union(known, sort=False), known)
         values = numbers[numbers.columns.intersection(chosen)].astype(float)
         values = values.loc[:, values.nunique() > 1]
+        if values.columns.empty:
+            raise ForewarnError(
+                f"The data has none of {', '.join(config.variables)} to describe at {name}. Choose "
+                "others in replicate.variables; docs/indicators.md lists them."
+            )
         low, high = (values.quantile(q) for q in (config.winsorise, 1 - config.winsorise))
         # Winsorising would wipe out a rare flag.
         spared = (values.nunique() == 2) | (low == high)
@@ -96,7 +102,10 @@ class Description:
         table.insert(
             0, "Variable", [" ".join(pair) for pair in zip(numbers, self._labels, strict=False)]
         )
-        note = "Pearson below the diagonal and Spearman above, each on the rows that have both."
+        note = (
+            "Pearson below the diagonal and Spearman above, on the rows that have both variables. "
+            "Each variable is ranked once, over all its rows."
+        )
         if self._values.shape[1] > MAX_CORRELATED:
             note += f" The first {MAX_CORRELATED} variables; replicate.variables chooses others."
         return Exhibit("Correlations", table, f"{note} {self._note}")
