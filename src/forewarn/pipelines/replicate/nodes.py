@@ -26,7 +26,7 @@ FIT_CACHE = "fit_cache"
 
 
 def _panel_name(horizon: int, target: Provenance) -> str:
-    return f"T-{horizon}" if target.dated else "the table's label"
+    return f"T-{horizon}" if target.dated else "the given label"
 
 
 def _horizons(folds: pd.DataFrame) -> list[int]:

@@ -215,7 +215,7 @@ def experiments(study: Study) -> list[Experiment]:
             "grid",
             f"Table 2, grid search at {target.name}",
             "Points drawn at random from the grid. The best row was picked by its test rows and "
-            "flatters. The last row takes, each year, the point with the best AP on years before.",
+            "flatters. Walking forward, a last row takes each year the best AP of years before.",
             _grid(study, target),
             protocol=PROTOCOL._replace(repeats=1),
             measures=["auc"],
