@@ -15,7 +15,7 @@ AWKWARD = (
 OWN_NAME = "<b>Cash</b> to debt"
 SETTINGS = {
     "horizons": "1-2",
-    "backtest": {"first_year": 2017},
+    "backtest": {"first_year": 2018, "min_events": 2},
     "models": {"cascade": {"settings": {"n_rounds": 2, "n_members": 1, "max_levels": 1}}},
     "indicators": [{"id": "cash_cover", "formula": "cash / total_liabilities", "english": OWN_NAME}],
 }

@@ -89,19 +89,22 @@ def table(words: Words, frame: pd.DataFrame, columns: Sequence[str], **headings:
     )
 
 
+def _free_column(values: pd.Series, translate: Callable[[Any], str]) -> list[Cell]:
+    """The heading, then the cells. All of a column's numbers get the same decimals."""
+    if values.dtype.kind not in "iuf":
+        texts = [NOTHING if pd.isna(value) else translate(value) for value in values]
+        return [Cell(text) for text in (translate(values.name), *texts)]
+    largest = values.abs().max()
+    digits = 1 if largest >= 100 else 3 if largest >= 0.1 else 4
+    if (values.dropna() % 1 == 0).all():
+        texts = [NOTHING if pd.isna(value) else f"{value:.0f}" for value in values]
+    else:
+        texts = [decimal(value, digits) for value in values]
+    return [Cell(text, style="number") for text in (translate(values.name), *texts)]
+
+
 def free_table(frame: pd.DataFrame, translate: Callable[[Any], str]) -> Table:
     """A table with any columns, such as an exhibit's."""
-    styles = ["number" * (dtype.kind in "iuf") for dtype in frame.dtypes]
-
-    def written(value: Any) -> str:
-        if isinstance(value, float) and not value.is_integer():
-            return decimal(value, 4 if abs(value) < 0.1 else 3)
-        return NOTHING if pd.isna(value) else translate(value).removesuffix(".0")
-
-    return Table(
-        [Cell(translate(name), style=style) for name, style in zip(frame, styles, strict=True)],
-        [
-            [Cell(written(value), style=style) for value, style in zip(row, styles, strict=True)]
-            for row in frame.itertuples(index=False)
-        ],
-    )
+    columns = [_free_column(values, translate) for _, values in frame.items()]
+    headings, *rows = [list(row) for row in zip(*columns, strict=True)] or [[]]
+    return Table(headings, rows)

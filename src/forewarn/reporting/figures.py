@@ -195,12 +195,14 @@ def _draw_exhibit(
     table: pd.DataFrame, bars: bool, translate: Callable[[Any], str], axes: Any
 ) -> None:
     across, series = table.iloc[:, 0], table.iloc[:, 1:].astype(float)
-    named = bars or not pd.api.types.is_numeric_dtype(across)
-    x, width = np.arange(len(table)) if named else across, 0.8 / series.shape[1]
+    named = not pd.api.types.is_numeric_dtype(across)
+    x = np.arange(len(table)) if named else across.to_numpy(float)
+    room = 0.8 * min(np.diff(np.unique(x)), default=1)
+    width = room / series.shape[1]
     for at, (colour, name) in enumerate(zip(cycle([ACCENT, *OTHERS]), series)):
         look = {"color": colour, "label": translate(name)}
         if bars:
-            axes.bar(x + (at + 0.5) * width - 0.4, series[name], width, **look)
+            axes.bar(x + (at + 0.5) * width - room / 2, series[name], width, **look)
         else:
             axes.plot(x, series[name], "o-" if len(table) <= 40 else "-", ms=3, **look)
     if named:
