@@ -38,7 +38,8 @@ def test_a_sound_market_passes_every_check(market):
 
 
 @pytest.mark.parametrize(
-    ("item", "check"), [("equity", "balance"), ("current_assets", "parts"), ("income_tax", "profit")]
+    ("item", "check"),
+    [("equity", "balance"), ("current_assets", "parts"), ("income_tax", "profit")],
 )
 def test_broken_identities(market, item, check):
     broken = market.statements.assign(**{item: market.statements[item] * 10})

@@ -3,7 +3,7 @@
 from dataclasses import make_dataclass, replace
 from functools import cache
 
-from forewarn.runs.manifest import Manifest
+from forewarn.runs.manifest import Manifest, Stored
 from tests.in_memory import compute, demo_market, parameters
 
 AWKWARD = (
@@ -17,7 +17,9 @@ SETTINGS = {
     "horizons": "1-2",
     "backtest": {"first_year": 2018, "min_events": 2},
     "models": {"cascade": {"settings": {"n_rounds": 2, "n_members": 1, "max_levels": 1}}},
-    "indicators": [{"id": "cash_cover", "formula": "cash / total_liabilities", "english": OWN_NAME}],
+    "indicators": [
+        {"id": "cash_cover", "formula": "cash / total_liabilities", "english": OWN_NAME}
+    ],
 }
 OUTPUTS = (
     *("edition", "watchlist", "set_apart", "contributions", "model_inputs", "drift"),
@@ -54,6 +56,7 @@ def run(pipeline, data, outputs=OUTPUTS, model=None, **overrides):
         parameters=parameters(**settings).model_dump(mode="json"),
         inputs={"<i>.csv": "0123abcd"},
         packages={},
+        read={"model": Stored(version="training-run", path="", upstream=[])} if model else {},
     )
     given = vars(data) | {"run": manifest, "model": model}
     return compute(outputs, make_dataclass("Given", given)(**given), pipeline, **settings)

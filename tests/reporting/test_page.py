@@ -61,7 +61,7 @@ def test_search_sort_filter_and_open_a_firm(show):
     expect(codes(page)).to_have_text(list(same_industry["firm_id"][:10]))
     page.select_option("#industry", "")
     page.select_option("#show", "alert")
-    expect(codes(page)).to_have_count(watchlist["alert"].sum())
+    expect(codes(page)).to_have_count(int(watchlist["alert"].sum()))
     page.select_option("#show", "all")
 
     firm = watchlist[watchlist["name"].str.startswith(AWKWARD[0])].iloc[10]
@@ -104,6 +104,7 @@ def test_a_saved_models_report_in_chinese(show):
     expect(page.locator("h1")).to_contain_text("预警名单")
     expect(page.locator("#firms tbody tr").first).to_contain_text("同业中位数")
     expect(page.locator("#drivers svg")).to_contain_text("盈利能力")
+    expect(page.locator("#answer")).to_contain_text("training-run")
     expect(page.locator("#drift")).to_contain_text("PSI")
     codes(page).first.click()
     expect(page.locator("#firm-ratios")).to_contain_text("资产负债率")
@@ -112,10 +113,12 @@ def test_a_saved_models_report_in_chinese(show):
 def test_a_flat_table_gets_held_out_risks_and_a_warning(show, tmp_path):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(300, 2)), columns=["x", "<y>"])
+    table["kind"] = np.where(table["x"] > 1, AWKWARD[0], "plain")
     (folder := tmp_path / "raw").mkdir()
     table.assign(failed=(table["x"] + rng.normal(size=300) > 1.5) * 1).to_csv(folder / "flat.csv")
     (folder / "other.csv").write_text("a,b\n1,2\n")
-    data = read_market(folder, SourceConfig(tables=[{"file": "flat.csv", "event": "failed"}]))
+    described = {"file": "flat.csv", "event": "failed", "categorical": ["kind"]}
+    data = read_market(folder, SourceConfig(tables=[described]))
     results = run("cascade", data, ["watchlist", "scores", "metrics", "report"])
     held_out = results["scores"].query("model == 'cascade'").groupby("firm_id")["probability"]
     risk = results["watchlist"].set_index("firm_id")["risk"]

@@ -149,6 +149,17 @@ def test_a_portfolio_keeps_market_ranks_and_names_what_it_cannot_rank(tmp_path):
     assert b'id="validation"' not in results["report"]
 
 
+def test_a_folder_of_one_firm_and_a_portfolio_with_none_ranked_still_get_a_report(tmp_path):
+    data, firm = until(2020), trained()["watchlist"]["firm_id"][0]
+    tables = {"statements": data.statements, "ratios": data.ratios}
+    own = {name: table[table["firm_id"] == firm] for name, table in tables.items()}
+    (tmp_path / "mine.csv").write_text(trained()["set_apart"]["firm_id"][0])
+    results = scored(replace(data, **own), score={"portfolio": str(tmp_path / "mine.csv")})
+    assert results["watchlist"].empty
+    assert results["set_apart"]["status"].tolist() == ["no report for the year"]
+    assert b"bring the whole market" in results["report"]
+
+
 def test_missing_inputs_are_named_and_drift(caplog):
     data = until(2020)
     statements = data.statements.assign(audit_opinion=np.nan)

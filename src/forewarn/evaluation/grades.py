@@ -47,7 +47,7 @@ def jeffreys_tests(rows: pd.DataFrame, limits: Sequence[float]) -> pd.DataFrame:
     )
     return table.assign(
         observed=table["events"] / table["rows"],
-        observed_low=betaincinv(*shape, 0.025),
+        observed_low=betaincinv(*shape, 0.025).where(table["events"] > 0, 0),
         observed_high=betaincinv(*shape, 0.975),
         p_value=p_value,
         verdict=verdict,

@@ -10,8 +10,8 @@ from forewarn.tables import KEY
 
 # Stands for whichever model was on the watchlist in each year.
 AS_SHOWN = "as_shown"
-# Industries with fewer events are pooled, as their own figures would be noise.
-LEAST_EVENTS = 10
+# Beyond those with the most events, industries with few are pooled: their figures would be noise.
+LEAST_INDUSTRIES, LEAST_EVENTS = 5, 10
 OTHERS = "others"
 SIZES = ["smallest", "small", "large", "largest"]
 LOOK_BACK = 3
@@ -47,17 +47,20 @@ def _slices(rows: pd.DataFrame, firms: pd.DataFrame, indicators: pd.DataFrame) -
     """For each way of dividing the firms, every row's group. Missing where the data cannot say."""
     facts = rows[KEY].merge(indicators[[*KEY, "size", "earlier_spells", "tests_failed"]], "left")
     facts = facts.merge(firms[["firm_id", "industry", "board"]], "left").set_axis(rows.index)
-    enough = rows["label"].groupby(facts["industry"]).transform("sum") >= LEAST_EVENTS
+    events = rows["label"].groupby(facts["industry"]).sum().loc[lambda count: count > 0]
+    named = events.nlargest(max(LEAST_INDUSTRIES, (events >= LEAST_EVENTS).sum())).index
+    industry = facts["industry"].where(facts["industry"].isin(named), OTHERS)
     size = facts["size"].groupby(rows["fiscal_year"]).rank(pct=True)
     return pd.DataFrame(
         {
             "year": rows["fiscal_year"].astype("str"),
             "size": pd.cut(size, np.linspace(0, 1, len(SIZES) + 1), labels=SIZES),
-            "industry": facts["industry"].where(enough, OTHERS),
+            "industry": pd.Categorical(industry, named.union([OTHERS], sort=False)),
             "board": facts["board"],
             "history": facts["earlier_spells"].clip(upper=1).map({0: "first_time", 1: "relapse"}),
             "triggers": facts["tests_failed"].clip(upper=1).map({0: "none_met", 1: "some_met"}),
-        }
+        },
+        rows.index,
     )
 
 

@@ -179,6 +179,7 @@ class Charts:
             axes.barh(places, groups["share"], color=ACCENT, height=0.62)
             axes.set_yticks(places, [self.words.group(name) for name in groups["name"]])
             axes.set_position([box.x0 + box.width / 7, box.y0, box.width * 6 / 7, box.height])
+            axes.set_ylim(min(0, len(groups) - 6) - 0.6, len(groups) - 0.4)
             axes.grid(False, axis="y")
             _as_percent(axes.xaxis)
             self._label(axes, "importance")

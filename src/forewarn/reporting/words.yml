@@ -268,9 +268,9 @@ words:
   rivals_note:
     - A lead is the highlighted row less the rival, on the same resamples. It is bold where its interval excludes zero.
     - 领先值是高亮行减去该模型，使用同一组重抽样（配对比较）。区间不含零时以粗体显示。
-  standing_better: ["In average precision it is clearly ahead of: {names}.", "平均精确率显著高于：{names}。"]
-  standing_level: ["Its average precision cannot be told apart from: {names}.", "平均精确率无显著差异：{names}。"]
-  standing_worse: ["In average precision it is clearly behind: {names}.", "平均精确率显著低于：{names}。"]
+  standing_better: ["The watchlist's average precision is clearly above: {names}.", "名单的平均精确率显著高于：{names}。"]
+  standing_level: ["The watchlist's average precision cannot be told apart from: {names}.", "与名单的平均精确率无显著差异：{names}。"]
+  standing_worse: ["The watchlist's average precision is clearly below: {names}.", "名单的平均精确率显著低于：{names}。"]
   slices: [Where it works, 分组表现]
   slices_note:
     - Alerts are set over the whole market, not within each group. Industries with few events are pooled.
@@ -478,7 +478,7 @@ words:
     - The list is for ordering reviews, and is not a credit rating. This report supports a validation, such as one under SR 26-2, and does not replace it.
     - 名单用于安排复核顺序，不是信用评级。本报告可为模型验证（如 SR 26-2）提供材料，但不能代替验证。
   card_run: [Run, 运行编号]
-  card_base_run: [from run, 基于运行]
+  card_base_run: [model from run, 模型来自运行]
   card_packages: [Software, 软件版本]
   card_hashes: [Data (SHA-256), 数据（SHA-256）]
   card_no_files: [The demo market is simulated from its seed., 演示市场由随机种子模拟生成。]

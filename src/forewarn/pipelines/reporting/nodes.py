@@ -50,7 +50,7 @@ def _scoring(
 
 def _results(scoring: Scoring, provenance: Provenance) -> dict[str, Any]:
     edition = scoring.edition(provenance)
-    logger.info("Scoring and explaining %d firms of fiscal %d", edition.firms, edition.fiscal_year)
+    logger.info("Scoring and explaining %d firms with %s", edition.firms, edition.model)
     for name, caution in cautions(edition, Words(indicators=scoring.known)).items():
         if name not in ("simulated", "flat"):
             logger.warning(caution)
