@@ -79,6 +79,7 @@ def firm_years(
     reasons = [
         (facts["financial"].eq(True), "financial firm"),
         (facts["listed_on"].dt.year > rows["fiscal_year"], "not yet listed"),
+        (~rows["firm_id"].isin(firms["firm_id"]), "not yet listed"),
         (left["date"].notna(), "no longer listed"),
         (state["kind"] == DESIGNATED, "already in distress"),
     ]
