@@ -2,7 +2,7 @@
 
 usage: python -m tests.benchmarks.text [DOCUMENTS] [parquet|zip]
 
-Each document has 10,000 characters, drawn from 30,000 made-up Chinese words by Zipf's law.
+Each document has 10,000 characters, drawn from thousands of Chinese words by Zipf's law.
 A tenth of the corpus is measured first, to show how the time grows.
 """
 
@@ -12,6 +12,7 @@ import tempfile
 import time
 import zipfile
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -19,6 +20,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+import rjieba
 
 from forewarn.indicators import INDICATORS
 from forewarn.panel.features import FeatureConfig, build_features
@@ -40,8 +42,9 @@ def keys(count):
 def texts(count):
     rng = np.random.default_rng(0)
     listed = sorted(filter(is_chinese, set().union(*load_word_lists().values())))
-    made_up = ["".join(map(chr, pair)) for pair in rng.integers(0x4E00, 0x5A00, (30_000, 2))]
-    words = np.array(["，", "。", *rng.permutation(listed), *made_up], object)
+    pairs = map("".join, product(sorted(set("".join(listed))), repeat=2))
+    known = list(filter(rjieba.has_word, pairs))
+    words = np.array(["，", "。", *rng.permutation(listed + known)], object)
     chance = 1 / np.arange(3, len(words) + 3)
     stream = "".join(rng.choice(words, 2_000_000, p=chance / chance.sum()))
     starts = rng.integers(len(stream) - CHARACTERS, size=count)

@@ -21,6 +21,7 @@ from forewarn.sources.files import RawFile
 
 TOP_ROWS = 20
 CHUNK_ROWS = 500
+PARQUET_ROWS = 2000
 ENCODINGS = ["utf_8", "gb18030", "utf_16", "utf_16_le", "cp1252"]
 ERROR_CELL = b' t="e"'
 
@@ -117,11 +118,14 @@ def _typed(name: str, columns: Sequence[str], load: Callable[[list], pd.DataFram
 
 def _parquet(file: RawFile) -> Iterator[Sheet]:
     source = pq.ParquetFile(pa.BufferReader(file.read()))
-    yield _typed(
-        file.name,
-        source.schema_arrow.names,
-        lambda columns: source.read(columns).to_pandas(ignore_metadata=True),
-    )
+
+    def load(columns: list[str]) -> pd.DataFrame:
+        # In batches, or a column of documents would be copied as its buffer grows.
+        batches = list(source.iter_batches(PARQUET_ROWS, columns=columns))
+        table = pa.Table.from_batches(batches) if batches else source.read(columns)
+        return table.to_pandas(ignore_metadata=True)
+
+    yield _typed(file.name, source.schema_arrow.names, load)
 
 
 def _stata(file: RawFile) -> Iterator[Sheet]:

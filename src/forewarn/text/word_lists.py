@@ -9,6 +9,7 @@ import pandas as pd
 import yaml
 
 from forewarn.errors import ForewarnError
+from forewarn.sources.cells import CellError, numbers
 from forewarn.sources.files import RawFile, opening
 from forewarn.sources.sheets import FORMATS, Sheet
 
@@ -55,7 +56,10 @@ def _read(path: Path) -> list[tuple[str, set[str]]]:
             "A relative path starts at the project folder."
         )
     with opening(str(path)):
-        found = [pair for sheet in FORMATS[file.suffix](file) for pair in _lists_in(sheet)]
+        try:
+            found = [pair for sheet in FORMATS[file.suffix](file) for pair in _lists_in(sheet)]
+        except CellError as error:
+            raise ForewarnError(f"{path}, row {error.row}: {error}") from None
     if not any(words for _, words in found):
         raise ForewarnError(
             f"{path} holds no word list. Name each sheet, or the file, for its category: "
@@ -78,14 +82,15 @@ def _lists_in(sheet: Sheet) -> Iterator[tuple[str, set[str]]]:
     """A table with a column of flags per category, or else one list in the first column."""
     if not any(sheet.top):
         return
-    header = [str(cell).strip().casefold() for cell in sheet.top[0]]
-    flags = {at: name for at, title in enumerate(header) if (name := _category(title))}
-    if "word" in header and flags:
-        word = header.index("word")
-        table = sheet.cells(0, [word, *flags])
-        for at, category in flags.items():
+    rows = [[str(cell).strip().casefold() for cell in row] for row in sheet.top]
+    for number, header in enumerate(rows):
+        flags = {at: name for at, title in enumerate(header) if (name := _category(title))}
+        if "word" in header and flags:
+            table = sheet.cells(number, [header.index("word"), *flags])
             # Loughran and McDonald give the year a word was added, negative if it was removed.
-            yield category, set(_cleaned(table.loc[pd.to_numeric(table[at]) > 0, word]))
-    elif named := _category(sheet.name.rpartition(" [")[2]):
-        first = [] if re.fullmatch(_HEADING, header[0]) else header[:1]
+            for at, category in flags.items():
+                yield category, set(_cleaned(table.iloc[:, 0][numbers(table[at], ".") > 0]))
+            return
+    if named := _category(sheet.name.rpartition(" [")[2]):
+        first = [cell for cell in rows[0][:1] if not re.fullmatch(_HEADING, cell)]
         yield named, {*first, *_cleaned(sheet.cells(0, [0])[0])} - {""}
