@@ -7,6 +7,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 from kedro.io import AbstractDataset, AbstractVersionedDataset, DatasetError, Version
 from kedro_datasets._typing import ImagePreview, JSONPreview, TablePreview
 from kedro_datasets.pandas import ParquetDataset
@@ -76,7 +78,9 @@ class TableDataset(RunDataset):
     """A DataFrame, as Parquet."""
 
     def _read(self, path: Path) -> pd.DataFrame:
-        return ParquetDataset(filepath=path.as_posix()).load()
+        # In one piece, a table of documents would need more than twice its size.
+        with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**20) as file:
+            return pa.Table.from_batches(file.iter_batches(5000), file.schema_arrow).to_pandas()
 
     def _write(self, data: pd.DataFrame, path: Path) -> None:
         ParquetDataset(filepath=path.as_posix()).save(data)
