@@ -118,7 +118,7 @@ class Charts:
             axes.plot([0, 1], [0, 1], color=MUTED, lw=0.6, ls=":")
             own = curves[curves["horizon"] == horizon]
             self._lines(axes, own, "false_rate", "recall", "lower right")
-            self._label(axes, "roc", horizon=horizon)
+            self._label(axes, "roc", horizon=self.words.horizon(horizon))
 
         return draw
 
@@ -127,7 +127,7 @@ class Charts:
             own = curves[(curves["horizon"] == horizon) & (curves["recall"] > 0)]
             high = own.loc[own["recall"] > 0.3, "precision"].max() > 0.6
             self._lines(axes, own, "recall", "precision", "lower left" if high else "upper right")
-            self._label(axes, "precision_recall", horizon=horizon)
+            self._label(axes, "precision_recall", horizon=self.words.horizon(horizon))
 
         return draw
 

@@ -22,7 +22,7 @@ KEY_RATIOS = (
     *("other_receivables_share", "cash_share", "retained_share", "asset_turnover"),
 )
 RATIOS_SHOWN, OWN_SHOWN = 10, 4
-YEARS_SHOWN = 10
+YEARS_SHOWN = 8
 _TEXT = [
     "firm_id",
     "ticker",
@@ -124,7 +124,7 @@ def firm_views(tables: Mapping[str, Any], words: Words) -> dict[str, Any]:
             [*row, *(by_firm[firm] for by_firm in lists.values())]
             for firm, row in zip(ids, _plain(table), strict=True)
         ],
-        "horizons": [words(f"column_{name}") for name in horizons],
+        "horizons": [int(ranked["fiscal_year"].iloc[0]) + int(name[-2]) for name in horizons],
         "groups": [words.group(name) for name in groups],
         "ratios": [words.name(name) for name in columns],
     }

@@ -32,12 +32,12 @@ class Peers:
         self._group = pd.Series(pd.factorize(self.industry)[0], industry.index)
 
     def median(self, values: pd.Series) -> pd.Series:
-        """Missing for a category."""
-        numbers = pd.to_numeric(values, errors="coerce").astype(float)
-        if not pd.api.types.is_numeric_dtype(values) or numbers.isna().all():
-            return numbers * np.nan
-        own = numbers.groupby(self._group).transform("median")
-        return own.where(self._group >= 0, numbers.median())
+        """The market's, where few of the industry have a value. Missing for a category."""
+        if not pd.api.types.is_numeric_dtype(values) or values.isna().all():
+            return pd.Series(np.nan, values.index)
+        industries = values.astype(float).groupby(self._group)
+        enough = (self._group >= 0) & (industries.transform("count") >= LEAST_PEERS / 2)
+        return industries.transform("median").where(enough, float(values.median()))
 
     def percentile(self, values: pd.Series) -> pd.Series:
         """The share of the peers whose value is no higher."""
@@ -91,7 +91,7 @@ def drivers(
         name, lag, own = words.name(column), Column.parse(column).lag, table["firm_id"].iloc[rows]
         written["name"][rows] = words("in_year", name=name, year=year - lag) if lag else name
         if column == TOKENS_COLUMN:
-            written["value"][rows] = np.where(values[column].loc[own].notna(), "", None)
+            written["value"][rows] = values[column].loc[own].map({1: ""})
             continue
         idle = values[column].eq(_DOES_NOT_APPLY.get(Column.parse(column).name, np.nan))
         text = words.values(column, values[column].loc[own])

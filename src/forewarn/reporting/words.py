@@ -63,7 +63,7 @@ class Words:
         indicators: Mapping[str, Indicator] = INDICATORS,
         st_event: bool = True,
     ) -> None:
-        self.language, self.indicators = language, indicators
+        self.language, self.indicators, self._st_event = language, indicators, st_event
         self._side = _LANGUAGES.index(language)
         self._words = {key: pair[self._side] for key, pair in wording()["words"].items()}
         self._event = self._words["event_st" if st_event else "event_other"]
@@ -75,6 +75,10 @@ class Words:
     def known(self, prefix: str, name: Any) -> str:
         """The words for one of the product's own names. A name from the user stays as it is."""
         return self(f"{prefix}_{name}") if f"{prefix}_{name}" in self._words else str(name)
+
+    def horizon(self, horizon: int) -> str:
+        key = "horizon_no_forecast" if horizon == 1 and self._st_event else "horizon"
+        return self(key, horizon=horizon)
 
     def each(self, prefix: str, names: Iterable[str]) -> list[str]:
         return [self.known(prefix, name) for name in names]

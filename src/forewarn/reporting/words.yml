@@ -19,7 +19,7 @@ words:
   term: ["The term “{term}”", "词语“{term}”"]
   in_year: ["{name} in {year}", "{year} 年{name}"]
   not_available: [not available, 缺失]
-  does_not_apply: [does not apply, 不适用]
+  does_not_apply: [n/a, 不适用]
   reason: ["{name}: {value} (peer median {median})", "{name}：{value}（同业中位数 {median}）"]
   reason_alone: ["{name}: {value}", "{name}：{value}"]
   and_more: ["{named} and {count} more", "{named}及另外 {count} 项"]
@@ -63,8 +63,8 @@ words:
     - The labels are the exchanges' financial rules applied to the statements, not actual designations. They follow from the inputs, which flatters every figure.
     - 标签是将交易所财务规则套用于报表所得，并非实际的 ST 记录。标签由输入推出，各项指标因此偏乐观。
   caution_circular:
-    - The labels are clusters of the firms' own ratios, not real events. Predicting them from those ratios is circular, and says nothing about real distress.
-    - 标签是对公司自身财务比率聚类所得，并非真实事件。再用这些比率预测属于循环论证，不能说明真实的困境风险。
+    - The labels are clusters of the firms' own ratios, not real events. Labels and inputs come from the same ratios, which is partly circular, so these figures say nothing about real distress.
+    - 标签是对公司自身财务比率聚类所得，并非真实事件。标签与输入出自同一组比率，带有循环性，这些数字不能说明真实的困境风险。
   caution_no_forecast:
     - "Only horizon 1 was fitted, which for ST is not a forecast: the designation is announced with the very report that is scored. Add horizon 2."
     - 只拟合了预测期 1，而对 ST 而言它不是预测：ST 随被评分的那份年报一同公布。请加入预测期 2。
@@ -233,7 +233,7 @@ words:
   status_source: ["Status is taken from: {source}.", "状态来源：{source}。"]
 
   # One firm
-  firm_horizons: [Risk by horizon, 各期限累计风险]
+  firm_horizons: [Chance by the end of each year, 截至各年年末的累计概率]
   firm_hazards: [Chance in each year alone, 各年单独的概率]
   firm_history: ["Risk shown, by fiscal year", 历年风险（会计年度）]
   firm_reasons: [What raises and lowers the risk, 推高与降低风险的因素]
@@ -354,10 +354,10 @@ words:
   had_none: [No event, 未发生]
 
   # Figures
-  roc_title: ["ROC curve, horizon {horizon}", "ROC 曲线，预测期 {horizon}"]
+  roc_title: ["{horizon}: ROC curve", "{horizon}：ROC 曲线"]
   roc_x: [Healthy firms flagged, 误报率]
   roc_y: [Events caught, 召回率]
-  precision_recall_title: ["Precision and recall, horizon {horizon}", "精确率与召回率，预测期 {horizon}"]
+  precision_recall_title: ["{horizon}: precision-recall", "{horizon}：精确率与召回率"]
   precision_recall_x: [Events caught, 召回率]
   precision_recall_y: [Alerts that came true, 精确率]
   capture_title: [Capture curve, 捕获曲线]

@@ -1,6 +1,6 @@
 import logging
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -28,7 +28,7 @@ from forewarn.tables import KEY, Market, Provenance
 
 logger = logging.getLogger(__name__)
 
-Table = pd.DataFrame
+Table: TypeAlias = pd.DataFrame
 
 
 def _words(edition: Edition, config: ReportConfig, own: list[Indicator]) -> Words:
@@ -247,7 +247,8 @@ def compare_rule_labels(
 
 def draw_figures(*, edition: Table, rival_metrics: Table, **tables: Table) -> dict[str, bytes]:
     """The catalog's pictures, which are in English whatever the report's language."""
-    about, words = Edition.from_frame(edition), Words()
+    about = Edition.from_frame(edition)
+    words = Words(st_event=about.st_event)
     models = figures.Charts(words, about.model, rival_metrics["model"])
     lists = figures.Charts(words, rival_metrics["model"].iloc[0], rival_metrics["model"])
     curves, weights = tables["curves"], tables["importance"]

@@ -100,7 +100,7 @@ function drawColumns(id, points) {
   // Below this, a tall column would make a safe firm look risky.
   const top = Math.max(0.05, ...points.map(([, risk]) => risk));
   byId(id).replaceChildren(...points.map(([label, risk, text]) => element("div", "",
-    element("b", "", text), sized("column", risk / top), element("span", "", label),
+    element("b", "", text), sized(text === NOTHING ? "" : "column", risk / top), element("span", "", label),
   )));
 }
 
