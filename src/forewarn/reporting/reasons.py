@@ -19,8 +19,8 @@ RAISING, LOWERING = 5, 3
 # In log-odds. An input that moves the odds by less than 1% is no reason.
 NEGLIGIBLE = 0.01
 _GAPS_NAMED = 3
-# The value that an indicator takes where it does not apply, which is no figure to compare with.
-_DOES_NOT_APPLY = {"exposed_interim_roa": 1}
+# Indicators that repeat another for some firms, and are 1 for the rest, which is no figure.
+_REPEATS = {"financial__exposed_interim_roa__t0": "financial__interim_roa__t0"}
 
 
 class Peers:
@@ -93,10 +93,10 @@ def drivers(
         if column == TOKENS_COLUMN:
             written["value"][rows] = values[column].loc[own].map({1: ""})
             continue
-        idle = values[column].eq(_DOES_NOT_APPLY.get(Column.parse(column).name, np.nan))
+        idle = values[column].eq(1) & (column in _REPEATS)
         text = words.values(column, values[column].loc[own])
         written["value"][rows] = text.mask(idle.loc[own], words("does_not_apply"))
-        median = peers.median(values[column].mask(idle))
+        median = peers.median(values.get(_REPEATS.get(column), values[column].mask(idle)))
         written["peer_median"][rows] = words.values(column, median.loc[own])
     return table.assign(**written).astype(dict.fromkeys(["column", *written], "str"))
 

@@ -89,12 +89,14 @@ class Words:
         return {key: text.replace("{event}", self._event) for key, text in chosen.items()}
 
     def phrase(self, english: str) -> str:
-        """Other stages speak English. What is known of it is translated."""
-        if self.language == "en":
-            return english
-        phrases = wording()["phrases"]
-        known = "|".join(map(re.escape, sorted(phrases, key=len, reverse=True)))
-        return re.sub(rf"(?<![\w-])({known})(?![\w-])", lambda found: phrases[found[0]], english)
+        """Other stages speak English. What is known of it is translated.
+
+        >>> Words("zh").phrase("the column failed of read.csv"), Words("zh").phrase("read")
+        ('read.csv 的 failed 列', '读入')
+        """
+        for pattern, chinese in wording()["phrases"].items() if self.language == "zh" else ():
+            english = re.sub(pattern, chinese, english)
+        return english
 
     def joined(self, parts: Iterable[str]) -> str:
         return self("separator").join(parts)

@@ -485,6 +485,7 @@ words:
   card_settings: [Settings, 设置]
   card_show_settings: [Show the parameters, 显示参数]
 
+# Regular expressions, applied in this order.
 phrases:
   already in distress: 已处于困境
   designated by the scoring date: 评分日前已被认定
@@ -494,22 +495,21 @@ phrases:
   not in the list of firms: 不在公司名单中
   already in the warning cluster: 已处于预警类
   too few indicators for a grade: 指标太少，无法评级
-  entry into the worst of: 进入最差一类，共
-  K-means clusters: 个 K-means 聚类
+  entry into the worst of (\d+) K-means clusters: 进入 \1 个 K-means 聚类中最差的一类
   unknown code: 未知代码
   financial firm: 金融类公司
   not yet listed: 尚未上市
   no longer listed: 已退市
-  firm-years: 公司年度
-  at risk: 在险样本
-  known: 已知
-  labelled: 有标签
-  panel: 面板
+  ^firm-years$: 公司年度
+  ^at risk$: 在险样本
+  ^known$: 已知
+  ^labelled$: 有标签
+  ^(T-\d) panel$: \1 面板
   not covered by the label source: 标签来源未覆盖
   outcome not yet observed: 结果尚未观测到
   designated earlier: 更早已被认定
   left the market earlier: 更早已退出市场
-  read: 读入
+  ^read$: 读入
   B-share: B 股
   not an A-share code: 非 A 股代码
   repeated row: 重复行
@@ -532,16 +532,15 @@ phrases:
   dated ST events: 带日期的 ST 事件
   dated short-name history: 带日期的简称历史
   year-end short names: 年末简称
-  the column: 数据列
-  skipped: 已跳过
-  rows of headings, notes or blanks: 行表头、注释或空行
+  the column (.+) of (.+): \2 的 \1 列
+  skipped (\d+) rows? of headings, notes or blanks: 跳过了 \1 行表头、注释或空行
   has none of the fields that forewarn reads: 不含 forewarn 可读取的字段
   firm details: 公司信息
   Short-name changes: 简称变更
   dated short-name changes: 带日期的简称变更
   the exchanges' financial rules applied to the statements, not actual designations: 将交易所财务规则套用于报表所得，并非实际的 ST 记录
-  SSE: 上交所
-  SZSE: 深交所
-  BSE: 北交所
+  \bSSE\b: 上交所
+  \bSZSE\b: 深交所
+  \bBSE\b: 北交所
   is not installed: 未安装
   the data has none of its inputs: 数据中没有它的任何输入
