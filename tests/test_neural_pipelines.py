@@ -1,11 +1,14 @@
 """The two neural systems and K-means labels, through the real pipelines."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 from forewarn.errors import ForewarnError
 from forewarn.models import building
 from forewarn.simulation import DemoConfig, write_demo_market
+from forewarn.tables import Provenance
 from tests.in_memory import compute, demo_market, parameters
 from tests.running import kedro_run, saved_path, saved_table
 from tests.test_leakage import YEAR, scores_of, with_another_future
@@ -37,12 +40,20 @@ def test_the_warning_cluster_holds_the_firms_about_to_be_designated(market):
     assert shares["Event in the next year"] > 2 * shares["Neither"]
 
 
+def test_kmeans_labels_need_no_events_of_any_kind(market):
+    bare = replace(market, events=market.events[:0], provenance=Provenance())
+    settings = {"labels": {"source": "kmeans"}, "horizons": 2, "backtest": {"first_year": YEAR}}
+    found = compute(["folds", "exhibits_of_clusters"], bare, "factor_bp", **settings)
+    assert set(found["folds"]["label"].dropna()) == {0, 1}
+    assert not any("against" in exhibit.title for exhibit in found["exhibits_of_clusters"])
+
+
 def test_recorded_events_get_no_clusters(market):
     found = compute(["exhibits_of_clusters", "target"], market, "factor_bp")
     assert (found["exhibits_of_clusters"], found["target"]) == ([], market.provenance)
 
 
-def test_kmeans_labels_need_no_st_table_and_keep_to_the_sample(tmp_path):
+def test_a_whole_run_without_the_st_table_keeps_to_the_sample(tmp_path):
     raw, out, listed = tmp_path / "raw", tmp_path / "out", tmp_path / "firms.txt"
     config = {"firms": 300, "first_year": 2009, "last_year": 2019}
     write_demo_market(raw, DemoConfig(**config, file_format="csv"))

@@ -218,7 +218,7 @@ class XGBoostCNNBiLSTMClassifier(LogOddsClassifier):
         self.columns_ = SelectedColumns(rows.numbers, gains, n_columns, self.scaling)
         self.series_ = YearlySeries(rows.numbers, self.names_, gains, n_series, self.scaling)
         self.tokens_ = TokenSequences(rows.documents, y, self.n_words, self.max_tokens)
-        self.layout_ = {
+        self.layout_: dict[str, Any] = {
             "n_columns": len(self.columns_.positions),
             "n_years": len(self.series_.positions),
             "n_series": len(self.series_.names),

@@ -12,7 +12,7 @@ from forewarn.exhibits import Exhibit
 from forewarn.indicators import Indicator
 from forewarn.panel.grades import GRADES, HealthGrades, TooFewRows
 from forewarn.panel.rows import events_by_year, nearest_event
-from forewarn.tables import DESIGNATED, KEY, RESTORED
+from forewarn.tables import DESIGNATED, KEY, RESTORED, Provenance
 
 # The silhouette compares every pair of rows.
 SILHOUETTE_ROWS = 3000
@@ -22,7 +22,6 @@ _PROFILES = "Medians. The grades are model-labelled by K-means, and are not ST d
 _TESTS = (
     "Descriptive only: the clusters were made to differ, and a firm's years are not independent."
 )
-_CROSS = "Firm-years. The recorded events played no part in the clustering."
 _STATES = ("In distress at the year end", "Event in the next year", "Neither")
 _CHINESE = {
     "K-means silhouette": "K 均值轮廓系数",
@@ -51,7 +50,6 @@ _CHINESE = {
     _SILHOUETTE: "低于约 0.25 时，各等级只是同一总体的切分，并非彼此分离的群体。",
     _PROFILES: "中位数。等级由 K 均值模型标注，并非 ST 认定。",
     _TESTS: "仅供描述：聚类本就使各类不同，且同一公司的各年度并不独立。",
-    _CROSS: "公司年度数。实际事件未参与聚类。",
 }
 
 
@@ -123,6 +121,10 @@ def cluster_exhibits(
     ]
 
 
-def cross_exhibit(grades: pd.DataFrame, events: pd.DataFrame, st_event: bool) -> Exhibit:
-    title = f"K-means grades against {'ST' if st_event else 'the recorded events'}"
-    return Exhibit(title, cross_table(grades[[*KEY, "grade"]], events), _CROSS, chinese=_CHINESE)
+def cross_exhibit(grades: pd.DataFrame, events: pd.DataFrame, provenance: Provenance) -> Exhibit:
+    """The note names the source, because ST may itself be only derived from the rules."""
+    title = f"K-means grades against {'ST' if provenance.event == 'st' else 'the recorded events'}"
+    source = provenance.label_source
+    note = f"Firm-years. The events played no part in the clustering. Their source: {source}."
+    chinese = _CHINESE | {note: f"公司年度数。事件未参与聚类。事件来源：{source}。"}
+    return Exhibit(title, cross_table(grades[[*KEY, "grade"]], events), note, chinese=chinese)

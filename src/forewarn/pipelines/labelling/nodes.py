@@ -138,4 +138,4 @@ def describe_clusters(
         return exhibits
     covered = clusters["firm_id"].isin(firms.loc[firms["labelled"], "firm_id"])
     covered &= clusters["fiscal_year"] < provenance.observed_through
-    return [*exhibits, cross_exhibit(clusters[covered], events, provenance.event == "st")]
+    return [*exhibits, cross_exhibit(clusters[covered], events, provenance)]
