@@ -84,8 +84,10 @@ def _later_years(y: np.ndarray, years: np.ndarray, share: float, horizon: int) -
 
     wanted = max(share * y.sum(), MIN_EVENTS)
     first = next((t for t in np.unique(years)[::-1] if enough(y[years >= t], wanted)), None)
+    if first is None:
+        return None
     # With the whole gap, every training outcome was known when the validation rows were scored.
-    for gap in range(horizon, 0, -1) if first is not None else ():
+    for gap in range(horizon, 0, -1):
         train = years + gap <= first
         if enough(y[train], wanted):
             return Split(np.flatnonzero(train), np.flatnonzero(years >= first), int(first))
