@@ -99,10 +99,10 @@ def test_firms_beyond_the_budget_get_nearly_the_same_parts(monkeypatch):
     assert (parts[C] == 0).all()
 
 
-def test_a_document_and_a_gap_get_their_own_credit():
-    X = firms({A: [1.0, np.nan, 1.0], TOKENS_COLUMN: ["loss loss", np.nan, "profit"]})
+def test_a_document_is_set_against_the_median_one_and_a_gap_gets_credit():
+    X = firms({A: [1.0, np.nan, 1.0], TOKENS_COLUMN: ["loss loss loss", np.nan, "loss"]})
     model = known(lambda X: X[TOKENS_COLUMN].fillna("").str.count("loss") + 3 * X[A].isna())
-    np.testing.assert_allclose(explain_fit(model, X), [[0, 2, 0], [3, 0, 0], [0, 0, 0]], atol=1e-9)
+    np.testing.assert_allclose(explain_fit(model, X), [[0, 2, 1], [3, -1, 1], [0, 0, 1]], atol=1e-9)
 
 
 def test_a_blend_over_two_horizons_adds_up_and_repeats(messy, monkeypatch):

@@ -53,7 +53,9 @@ class _Probe:
         self._is_text = X.columns == TOKENS_COLUMN
         self._stand_ins = np.column_stack([_stand_ins(X[name]) for name in X])
         self._typical = np.array([_typical(X[name]) for name in X])
-        self._varying = np.flatnonzero((self._stand_ins != self._stand_ins[0]).any(axis=0))
+        self._varying = np.flatnonzero(
+            np.ptp(self._stand_ins, axis=0).astype(bool) & ~self._is_text
+        )
 
     def _ask(self, positions: np.ndarray) -> np.ndarray:
         answers = []
@@ -75,21 +77,37 @@ class _Probe:
 
     def contributions(self) -> pd.DataFrame:
         scores, start = self._score(self._X), self._ask(self._typical[None])[0]
-        parts = np.zeros(self._X.shape)
-        if len(self._varying):
-            traced = max(1, PATH_ROWS // (2 * len(self._varying)))
-            riskiest, others = np.split(np.argsort(-scores, kind="stable"), [traced])
-            if len(others):
-                # Many models are flat around a healthy firm, so risky firms are backdrops too.
-                risky = np.where(self._is_text, _NOWHERE, others[:_RISKY_BACKDROPS, None])
-                parts = np.mean([self._one_at_a_time(b) for b in (self._typical, *risky)], axis=0)
-            parts[riskiest] = self._along_paths(riskiest, start)
+        parts, reached = self._without_text(scores, start), scores
+        if self._is_text.any():
+            start, reached = self._with_typical_text()
         # What the inputs do only together is shared out by the size of what each does alone.
         size = np.abs(parts).sum(axis=1)
-        rest = np.divide(scores - start - parts.sum(axis=1), size, where=size > 0, out=0 * size)
+        rest = np.divide(reached - start - parts.sum(axis=1), size, where=size > 0, out=0 * size)
         parts += rest[:, None] * np.abs(parts)
+        parts[:, self._is_text] = (scores - reached)[:, None]
         table = pd.DataFrame(parts, self._X.index, self._X.columns)
         return table.assign(**{BASELINE: scores - parts.sum(axis=1)})
+
+    def _with_typical_text(self) -> tuple[float, np.ndarray]:
+        """The typical firm's score and every firm's, given the document of median effect."""
+        own = np.arange(len(self._X))[:, None]
+        effects = self._ask(np.where(self._is_text, own, self._typical))
+        middle = np.argsort(effects, kind="stable")[len(effects) // 2]
+        return effects[middle], self._ask(np.where(self._is_text, middle, own))
+
+    def _without_text(self, scores: np.ndarray, start: float) -> np.ndarray:
+        """The other inputs' parts. Reading a document for every made-up firm would take long."""
+        parts = np.zeros(self._X.shape)
+        if not len(self._varying):
+            return parts
+        traced = max(1, PATH_ROWS // (2 * len(self._varying)))
+        riskiest, others = np.split(np.argsort(-scores, kind="stable"), [traced])
+        if len(others):
+            # Many models are flat around a healthy firm, so risky firms are backdrops too.
+            risky = np.where(self._is_text, _NOWHERE, others[:_RISKY_BACKDROPS, None])
+            parts = np.mean([self._one_at_a_time(b) for b in (self._typical, *risky)], axis=0)
+        parts[riskiest] = self._along_paths(riskiest, start)
+        return parts
 
     def _one_at_a_time(self, backdrop: np.ndarray) -> np.ndarray:
         """How far each of a firm's inputs, in place of the typical value, moves the backdrop."""
@@ -108,14 +126,13 @@ class _Probe:
     def _along_paths(self, rows: np.ndarray, start: float) -> np.ndarray:
         """Sampled Shapley values: swap in the firm's inputs in a random order, then its reverse.
 
-        The pair is exact for effects of up to two inputs. Text comes last in both, so that a
-        document is read twice and not once per step.
+        The pair is exact for effects of up to two inputs.
         """
         count = len(self._varying)
         draws = np.random.default_rng(0).random((len(rows), count))
         parts = np.zeros((len(rows), self._X.shape[1]))
         for keys in (draws, -draws):
-            turn = (keys + 2 * self._is_text[self._varying]).argsort(axis=1).argsort(axis=1)
+            turn = keys.argsort(axis=1).argsort(axis=1)
             made_up = np.tile(self._typical.astype(np.int32), (len(rows), count, 1))
             swapped = turn[:, None, :] <= np.arange(count)[None, :, None]
             made_up[:, :, self._varying] = np.where(
@@ -128,7 +145,7 @@ class _Probe:
 
 
 def _typical(column: pd.Series) -> int:
-    """A row with the median value or the commonest category. The typical firm has no document."""
+    """A row with the median value or the commonest category, unless most rows have none."""
     known = column.reset_index(drop=True).dropna()
     if len(known) <= len(column) / 2 or column.name == TOKENS_COLUMN:
         return _NOWHERE
@@ -138,7 +155,7 @@ def _typical(column: pd.Series) -> int:
 
 
 def _stand_ins(column: pd.Series) -> np.ndarray:
-    """For each row, the row in the middle of its bin. A category or a document is its own bin."""
+    """For each row, the row in the middle of its bin. A category is its own bin."""
     known = column.reset_index(drop=True).dropna()
     bins = known
     if pd.api.types.is_numeric_dtype(known):
