@@ -56,12 +56,15 @@ def test_the_table_has_the_printed_figure_and_both_protocols(tmp_path):
     tree, row = (own for _, own in exhibits[0].table.iterrows())
 
     X, y = table[["a", "b"]].to_numpy(), table["label"].to_numpy()
-    aucs, recalls = [], []
+    aucs, recalls, same_years = [], [], []
     for train, test in RepeatedStratifiedKFold(n_splits=3, n_repeats=2, random_state=0).split(X, y):
         chance = baselines.logit(C=1).fit(X[train], y[train]).predict_proba(X[test])[:, 1]
         aucs.append(roc_auc_score(y[test], chance))
         recalls.append(recall_score(y[test], chance >= 0.5))
+        late = table["fiscal_year"].isin(studies.SCORED).to_numpy()[test]
+        same_years.append(roc_auc_score(y[test][late], chance[late]))
     walked = scores[scores["model"] == "logit"]
+    assert row[f"{RANDOM}: AUC, same years"] == pytest.approx(np.mean(same_years))
     assert row["Printed: AUC"] == 0.123
     assert row[f"{RANDOM}: AUC"] == pytest.approx(np.mean(aucs))
     assert row[f"{RANDOM}: Recall"] == pytest.approx(np.mean(recalls))

@@ -7,9 +7,11 @@ from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 from forewarn.evaluation.metrics import point_measures
 
 FALSE_ALARM_RATES = np.linspace(0, 1, 201)
+SAME_YEARS = "auc_same_years"
 
 HEADINGS = {
     "auc": "AUC",
+    SAME_YEARS: "AUC, same years",
     "average_precision": "AP",
     "accuracy": "Accuracy",
     "precision": "Precision",
@@ -25,14 +27,20 @@ HEADINGS = {
 }
 
 
+def auc(scores: pd.DataFrame) -> float:
+    """Missing unless both outcomes occur."""
+    label = scores["label"]
+    return roc_auc_score(label, scores["probability"]) if label.nunique() == 2 else np.nan
+
+
 def measure(scores: pd.DataFrame) -> dict[str, float]:
     """Precision is 0 where no firm is flagged, as in the papers. Type I is a missed event."""
     label, probability = scores["label"], scores["probability"]
     figures = point_measures(scores)
-    if label.nunique() == 2:
-        figures["auc"] = roc_auc_score(label, probability)
+    if label.any():
         figures["average_precision"] = average_precision_score(label, probability)
     return figures | {
+        "auc": auc(scores),
         "precision": np.nan_to_num(figures["precision"]),
         "accuracy": (scores["alert"] == (label == 1)).mean(),
         "specificity": 1 - figures["type_ii_error"],

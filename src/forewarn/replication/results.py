@@ -13,7 +13,7 @@ from forewarn.evaluation.metrics import FirmBootstrap, with_intervals
 from forewarn.evaluation.ranking import as_shown
 from forewarn.exhibits import Exhibit
 from forewarn.replication.experiments import Experiment, Variant
-from forewarn.replication.measures import FALSE_ALARM_RATES, HEADINGS, measure, roc
+from forewarn.replication.measures import FALSE_ALARM_RATES, HEADINGS, SAME_YEARS, measure, roc
 from forewarn.replication.trials import RANDOM, WALK, Runner, Trial
 from forewarn.tables import KEY, Provenance
 
@@ -104,7 +104,7 @@ class Outcome:
         cells: dict[str, Any] = {}
         for source in (PRINTED, RANDOM, WALK):
             figures = by_source.get(source, {})
-            for name in self.experiment.measures:
+            for name in (*self.experiment.measures, SAME_YEARS):
                 cells[source + GROUP + HEADINGS[name]] = figures.get(name, np.nan)
         walked = by_source.get(WALK, {})
         if np.isfinite(walked.get("auc", np.nan)):
@@ -133,7 +133,10 @@ class Outcome:
         if self._variants and self._budget.light:
             parts.append("Quick preset: the models are smaller than the paper's.")
         if self._variants and self._budget.max_rows:
-            parts.append(f"Each fit learns from at most {self._budget.max_rows:,} rows.")
+            parts.append(
+                f"Each fit learns from at most {self._budget.max_rows:,} rows, which can shift the "
+                "Brier score and the measures at a threshold."
+            )
         return " ".join(parts)
 
     def exhibits(self) -> list[Exhibit]:
@@ -206,7 +209,9 @@ def reading_notes(preset: str, target: Provenance) -> list[str]:
     """What a reader must know of all the tables."""
     walk = (
         f"{WALK}: each year is scored by a model that knew only earlier outcomes. This is what to "
-        "expect in use. Its 95% intervals resample whole firms, and differences are paired."
+        "expect in use. Its 95% intervals resample whole firms, and differences are paired. Some "
+        f"years are harder than others, so set it against '{HEADINGS[SAME_YEARS]}': the random "
+        "splits' AUC on just the years that the walk scores."
     )
     return [
         *(

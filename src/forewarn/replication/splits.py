@@ -56,14 +56,19 @@ def random_splits(
     ]
 
 
+def walked_years(target: Target, budget: Budget) -> list[int]:
+    """The backtest's latest labelled years."""
+    years = [] if target.folds is None else target.folds["fold"].unique()
+    return sorted(years, reverse=True)[: budget.years]
+
+
 def walk_splits(
     index: pd.Index, target: Target, share: float, budget: Budget, seed: int
 ) -> list[Split]:
-    """The backtest's latest years, each trained on ``share`` of the rows known by then."""
+    """Each of ``walked_years``, trained on ``share`` of the rows known by then."""
     if target.folds is None:
         return []
-    years = sorted(target.folds["fold"].unique(), reverse=True)[: budget.years]
-    folds, splits = target.folds[target.folds["fold"].isin(years)], []
+    folds, splits = target.folds[target.folds["fold"].isin(walked_years(target, budget))], []
     for fit, scored in plan_fits(index, folds):
         if share < 1:
             train, _, labels, _ = train_test_split(

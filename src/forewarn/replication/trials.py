@@ -21,8 +21,8 @@ from forewarn.models.forecaster import log_odds
 from forewarn.panel.features import build_features
 from forewarn.replication.experiments import Experiment, Study, Variant
 from forewarn.replication.kept import Fitted, KeptFits, digest, model_digest
-from forewarn.replication.measures import measure, roc
-from forewarn.replication.splits import Split, random_splits, walk_splits
+from forewarn.replication.measures import SAME_YEARS, auc, measure, roc
+from forewarn.replication.splits import Split, random_splits, walk_splits, walked_years
 from forewarn.tables import KEY
 
 logger = logging.getLogger(__name__)
@@ -56,6 +56,8 @@ class Trial:
     digest: str
     # The splits whose scores are held in memory. Of the rest, only the figures are.
     held: int
+    # The fiscal years that the walk scores: only on these do the two protocols compare.
+    walked: list[int]
     scores: dict[int, pd.DataFrame] = field(default_factory=dict)
     figures: dict[int, dict[str, float]] = field(default_factory=dict)
     curves: dict[int, np.ndarray] = field(default_factory=dict)
@@ -74,8 +76,10 @@ class Trial:
             zip(Fitted._fields[1:], fitted[1:], strict=True)
         )
         self.curves[number] = roc(rows)
+        rows = rows.set_axis(index[split.fit.test]).reset_index()
+        self.figures[number][SAME_YEARS] = auc(rows[rows["fiscal_year"].isin(self.walked)])
         if number < self.held:
-            self.scores[number] = rows.set_axis(index[split.fit.test]).reset_index()
+            self.scores[number] = rows
 
     def pooled(self) -> pd.DataFrame:
         return pd.concat([self.scores[n] for n in sorted(self.scores)], ignore_index=True)
@@ -139,7 +143,10 @@ class Runner:
             held = len(splits)
             if source == RANDOM:
                 held = experiment.protocol.n_splits if variant.target.folds is None else 0
-            self._trials[key] = Trial(experiment, variant, model, table, splits, inputs, held)
+            walked = walked_years(variant.target, self.study.budget) if source == RANDOM else []
+            self._trials[key] = Trial(
+                experiment, variant, model, table, splits, inputs, held, walked
+            )
         return self._trials[key]
 
     def run(self, experiments: Sequence[Experiment], kept: KeptFits, workers: Workers) -> None:
