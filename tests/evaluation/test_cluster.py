@@ -90,7 +90,7 @@ def test_a_grid_survives_the_death_of_the_worker_that_holds_the_data(cluster, tm
 
 def test_a_scheduler_without_workers_is_refused():
     with _scheduler() as empty, pytest.raises(ForewarnError, match="has no workers"):
-        Workers(cluster=empty.scheduler_address).count()
+        Workers(cluster=empty.scheduler_address).size()
 
 
 def test_an_address_where_no_scheduler_listens_is_refused(monkeypatch):
@@ -98,10 +98,10 @@ def test_an_address_where_no_scheduler_listens_is_refused(monkeypatch):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(ForewarnError, match="No Dask scheduler answers"):
-            Workers(cluster=f"tcp://127.0.0.1:{unused.getsockname()[1]}").count()
+            Workers(cluster=f"tcp://127.0.0.1:{unused.getsockname()[1]}").size()
 
 
 def test_without_dask_the_remedy_is_named(monkeypatch):
     monkeypatch.setattr(workers, "find_spec", lambda name: None)
     with pytest.raises(ForewarnError, match="pip install"):
-        Workers(cluster="never used").count()
+        Workers(cluster="never used").size()

@@ -59,7 +59,7 @@ class Workers(NamedTuple):
     n_jobs: int = 1
     cluster: str | None = None
 
-    def count(self) -> int:
+    def size(self) -> int:
         if not self.cluster:
             return effective_n_jobs(self.n_jobs)
         with _connect(self.cluster) as client:

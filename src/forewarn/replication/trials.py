@@ -159,7 +159,7 @@ class Runner:
         if not waiting:
             return
         if not self.study.budget.light:
-            _announce(waiting, workers.count())
+            _announce(waiting, workers.size())
         jobs = (self._job(trial, number) for trial, number in waiting)
         results = workers.run(jobs, self._tables)
         for position, fitted in with_progress(results, len(waiting), "replicate"):
