@@ -117,4 +117,6 @@ def _text_tables(tables: Mapping[str, pd.DataFrame]) -> Iterator[pd.DataFrame]:
         yield own.rename(columns=lambda name: name.removeprefix(TERM))
     if not terms or len(tables.get(TEXT, ())):
         # As Python objects, the documents are shared by every fold and not copied for each.
-        yield tables[TEXT].set_index(KEY).astype(object)
+        # They are converted one by one, since converting the column holds a third copy meanwhile.
+        table = tables[TEXT].set_index(KEY)
+        yield pd.DataFrame({name: list(table[name]) for name in table}, table.index, dtype=object)
