@@ -125,3 +125,14 @@ def test_dated_rules_help_after_a_reform():
         return average_precision_score(scores["label"], scores["probability"])
 
     assert precision() > precision(rules=before_reform)
+
+
+def test_with_no_events_left_in_the_year_its_hazard_is_their_rate(market):
+    settings = {"scoring_date": "10-31", "models": {"cascade": {"settings": QUICK}}}
+    backtest = {"first_year": 2017}
+    made = compute(["watchlist", "folds"], market, horizons="1-2", backtest=backtest, **settings)
+    labels = made["folds"].query("horizon == 0 and fold == 2019 and training")["label"]
+    ranked = made["watchlist"]
+    assert not labels.any()
+    assert ranked["hazard_1y"].to_numpy() == pytest.approx(0.5 / (len(labels) + 1))
+    assert ranked["risk"].nunique() > 150

@@ -1,4 +1,4 @@
-# docs/baselines.md describes these. Without `features`, a model sees what the cascade sees.
+# docs/baselines.md describes these. Without `features`, a model sees the default ones.
 models:
   logit: {estimator: forewarn.models.baselines.logit}
   lda: {estimator: forewarn.models.baselines.lda}

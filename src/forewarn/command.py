@@ -97,7 +97,8 @@ def _run_again(output_dir: Path, past: Manifest, anyway: bool) -> Manifest:
     configure_logging(_logging(project))
     folders = {"input_dir": past.parameters["input_dir"], "output_dir": str(output_dir)}
     given = folders | {"reproduce": {"run": past.run_id, "anyway": anyway}}
-    with KedroSession.create(project, runtime_params=given, save_on_close=False) as session:
+    session = KedroSession.create(project, runtime_params=given, save_on_close=False)
+    with session:
         session.run(pipeline_names=past.pipelines, node_names=past.nodes)
     return load_manifest(output_dir, session.session_id)
 

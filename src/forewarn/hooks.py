@@ -31,7 +31,16 @@ from forewarn.runs.manifest import (
 logger = logging.getLogger(__name__)
 
 # What a user opens once the run is over.
-RESULTS = ("watchlist_csv", "watchlist_xlsx", "report", "replication_report", "thesis_tables")
+RESULTS = (
+    "watchlist_csv",
+    "watchlist_xlsx",
+    "report",
+    "replication_report",
+    "thesis_tables",
+    "thesis_latex",
+    "stata_panel",
+    "stata_scores",
+)
 # Parameters that cannot change a result.
 IMMATERIAL = {"params:n_jobs", "params:cluster", "params:input_dir", "params:output_dir"}
 

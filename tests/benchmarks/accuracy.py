@@ -6,6 +6,8 @@ usage: python -m tests.benchmarks.accuracy {test,ablation} ASHARE US
 import sys
 from pathlib import Path
 
+from sklearn.metrics import log_loss
+
 from forewarn.evaluation.metrics import FirmBootstrap, with_intervals
 from forewarn.indicators import INDICATORS
 from tests.benchmarks.tasks import PAPER_ONLY, backtest, entry, held_out_years, validation_years
@@ -62,11 +64,17 @@ def ablation(tasks):
         "No logit member": entry("cascade", linear_share=0),
         "No weight on recent years": entry("cascade", half_life=None),
         "All healthy rows": entry("cascade", healthy_per_event=None),
+        "No calibration": entry("cascade", calibrate=False),
         "One level only": entry("cascade", max_levels=1),
     }
     print("", "", *tasks, "", sep=" | ")
     for name, config in variants.items():
-        cells = [figures(backtest(task, name, config)[0], intervals=False) for task in tasks]
+        found = [backtest(task, name, config)[0] for task in tasks]
+        cells = [
+            f"{figures(scores, intervals=False)} / "
+            f"{1000 * log_loss(scores['label'], scores['probability']):.1f}"
+            for scores in found
+        ]
         print("", name, *cells, "", sep=" | ", flush=True)
 
 

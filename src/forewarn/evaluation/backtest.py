@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from forewarn.evaluation.tuning import tune
 from forewarn.evaluation.workers import Job, Workers
-from forewarn.models import one_thread, set_everywhere
+from forewarn.models import BaseRateClassifier, one_thread, set_everywhere
 from forewarn.tables import KEY
 
 logger = logging.getLogger(__name__)
@@ -32,6 +32,7 @@ class Fit(NamedTuple):
     labels: np.ndarray
     test: np.ndarray
     final: bool
+    scarce: bool = False
 
 
 def with_progress(results: Iterable[T], total: int, task: str) -> Iterator[T]:
@@ -52,7 +53,9 @@ def fit_and_score(
     with one_thread():
         horizon, training = max(fit.horizon, 1), X.iloc[fit.train]
         model = set_everywhere(clone(model), random_state=seed, horizon=horizon)
-        if trials:
+        if fit.scarce:
+            model = Pipeline([("classify", BaseRateClassifier())])
+        elif trials:
             model = tune(model, training, fit.labels, horizon=horizon, trials=trials, seed=seed)
         model.fit(training, fit.labels)
         scores = model.predict_proba(X.iloc[fit.test])[:, 1] if len(fit.test) else np.empty(0)
@@ -74,9 +77,20 @@ def plan_fits(index: pd.Index, folds: pd.DataFrame) -> list[tuple[Fit, np.ndarra
             labels[train].astype(int),
             position[test],
             fold == final_fold,
+            "scarce" in folds and bool(folds["scarce"].iat[rows[0]]),
         )
         fits.append((fit, test))
     return sorted(fits, key=lambda pair: -len(pair[0].train))
+
+
+def _alike_together(fits: list[tuple[Fit, np.ndarray]]) -> list[list[tuple[Fit, np.ndarray]]]:
+    """Where no event comes before the scoring date, the rest of the year is horizon 1 again."""
+    groups: dict[tuple[object, ...], list[tuple[Fit, np.ndarray]]] = {}
+    for fit, scored in fits:
+        rows = (part.tobytes() for part in (fit.train, fit.labels, fit.test))
+        key = (max(fit.horizon, 1), fit.final, fit.scarce, *rows)
+        groups.setdefault(key, []).append((fit, scored))
+    return list(groups.values())
 
 
 def measured_folds(folds: pd.DataFrame) -> pd.DataFrame:
@@ -97,16 +111,16 @@ def run_folds(
     trials: int = 0,
 ) -> tuple[pd.DataFrame, dict[int, Pipeline]]:
     """The scores of every held-out row, and the final fit of each horizon."""
-    fits = plan_fits(X.index, folds)
+    fits = _alike_together(plan_fits(X.index, folds))
     work = partial(fit_and_score, model, trials=trials, seed=seed)
-    jobs = (Job(partial(work, fit=fit), "X") for fit, _ in fits)
+    jobs = (Job(partial(work, fit=alike[0][0]), "X") for alike in fits)
     results = Workers(n_jobs, cluster).run(jobs, {"X": X})
     probability, final = np.full(len(folds), np.nan), {}
     for number, (scores, fitted) in with_progress(results, len(fits), name):
-        fit, scored = fits[number]
-        probability[scored] = scores
-        if fitted is not None:
-            final[fit.horizon] = fitted
+        for fit, scored in fits[number]:
+            probability[scored] = scores
+            if fitted is not None:
+                final[fit.horizon] = fitted
     table = folds[SCORE_COLUMNS].assign(probability=probability)[~folds["training"]]
     table = table.astype({"firm_id": "str", "fiscal_year": "int64", "horizon": "int64"})
     table.insert(0, "model", name)

@@ -3,7 +3,8 @@
 A folds table has one row per (``horizon``, ``fold``, firm-year): ``training`` says on which side
 the firm-year stands, and ``label`` is missing where a scored row has none. ``apart`` marks firms
 that were designated or gone by the scoring date, and ``reported`` the folds of the backtest
-proper. The highest fold is the final fit.
+proper. A ``scarce`` fold has too few events for more than their rate to be learned. The highest
+fold is the final fit.
 """
 
 from collections.abc import Iterator, Sequence
@@ -91,7 +92,9 @@ def scored_years(fiscal_years: pd.Series, config: BacktestConfig) -> list[int]:
     return sorted({*backtest_years(fiscal_years, config), latest - 1, latest})
 
 
-def _walk(outcomes: pd.DataFrame, horizon: int, config: BacktestConfig) -> Iterator[pd.DataFrame]:
+def _walk(
+    outcomes: pd.DataFrame, horizon: int, config: BacktestConfig, minor: bool
+) -> Iterator[pd.DataFrame]:
     reported = backtest_years(outcomes["fiscal_year"], config)
     latest = int(outcomes["fiscal_year"].max())
     # Labels that are themselves learned come in one vintage per scoring year.
@@ -100,12 +103,14 @@ def _walk(outcomes: pd.DataFrame, horizon: int, config: BacktestConfig) -> Itera
     for year in reversed(scored_years(outcomes["fiscal_year"], config)):
         known = table if vintage is None else table[vintage[table.index] == year]
         fold = _year_fold(known, horizon, year)
-        if _enough(fold, config.min_events):
-            yield fold.assign(reported=year in reported)
+        enough = _enough(fold, config.min_events)
+        if enough or (minor and fold["training"].any()):
+            yield fold.assign(reported=year in reported, scarce=not enough)
         elif year == latest:
-            raise _too_few(
-                fold, horizon, year, "Add more years or firms, or choose shorter horizons."
-            )
+            remedy = "Add more years or firms, or choose shorter horizons."
+            if horizon == REST_OF_YEAR:
+                remedy = "Only events after the scoring date count here. Set horizons to 1-2."
+            raise _too_few(fold, horizon, year, remedy)
         elif config.first_year and year in reported:
             raise _too_few(fold, horizon, year, f"Set backtest.first_year to {year + 1} or later.")
 
@@ -116,8 +121,10 @@ def walk_forward_folds(
     """Year t is scored by a model trained on rows with fiscal year + horizon <= t."""
     outcomes = outcomes.astype({"firm_id": "category", "fiscal_year": "int16"})
     outcomes = outcomes.reset_index(drop=True)
-    wanted = [REST_OF_YEAR, *horizons] if 1 in horizons else horizons
-    folds = [fold for h in wanted for fold in _walk(outcomes, h, config)]
+    folds = [fold for h in horizons for fold in _walk(outcomes, h, config, minor=False)]
+    if 1 in horizons:
+        # Beside horizon 2, this is a small part of the risk, and its rate alone will do.
+        folds += _walk(outcomes, REST_OF_YEAR, config, minor=2 in horizons)
     return pd.concat(folds, ignore_index=True)
 
 

@@ -8,6 +8,7 @@ from forewarn.models._base import LogOddsClassifier, one_thread, set_everywhere
 # Each is imported when first used, so that a process loads only the libraries that it needs.
 _MODULES = {
     "BaggingCascadeClassifier": "_cascade",
+    "BaseRateClassifier": "_base_rate",
     "paper_cascade": "_cascade",
     "FactorBPClassifier": "_factor_bp",
     "paper_factor_bp": "_factor_bp",

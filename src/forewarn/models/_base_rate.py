@@ -1,0 +1,24 @@
+"""The model for a hazard whose events are too few to learn anything else from."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from forewarn.models._base import LogOddsClassifier
+
+
+class BaseRateClassifier(LogOddsClassifier):
+    """Gives every row the training rows' rate of events, with half an event added (Jeffreys)."""
+
+    def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
+        self.classes_ = np.array([0, 1])
+        self.log_odds_ = float(logit((y.sum() + 0.5) / (len(y) + 1)))
+        return self
+
+    def decision_function(self, X: pd.DataFrame) -> np.ndarray:
+        return np.full(len(X), self.log_odds_)
+
+    def contributions(self, X: pd.DataFrame) -> np.ndarray:
+        return np.column_stack([np.zeros(X.shape), self.decision_function(X)])
