@@ -83,7 +83,11 @@ class TableDataset(RunDataset):
             return pa.Table.from_batches(file.iter_batches(5000), file.schema_arrow).to_pandas()
 
     def _write(self, data: pd.DataFrame, path: Path) -> None:
-        ParquetDataset(filepath=path.as_posix()).save(data)
+        # Trying to find repeats among floats would take most of the time.
+        repetitive = [str(name) for name in data.select_dtypes(exclude="floating")]
+        ParquetDataset(filepath=path.as_posix(), save_args={"use_dictionary": repetitive}).save(
+            data
+        )
 
     def preview(self, nrows: int = 10) -> TablePreview:
         head = self.load().head(nrows)

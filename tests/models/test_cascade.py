@@ -137,7 +137,7 @@ def test_any_classifier_can_be_the_base_learner(learner):
 
 def test_the_papers_settings_train_four_members_a_round_on_all_rows():
     model = paper_cascade(booster={"n_estimators": 3}, random_state=0).fit(*rare_events(1000))
-    assert [len(members) for members in model.levels_[0]] == [4] * 10
+    assert [len(members) for members in model.levels_[0]] == [10] * 4
     assert (model.offset_, model.line_) == (0, (1, 0))
     assert not np.isnan(model.oob_probabilities_).any()
 

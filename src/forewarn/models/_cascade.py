@@ -25,6 +25,7 @@ from forewarn.models._members import (
     LinearTrainer,
     Member,
     Trainer,
+    merged,
 )
 from forewarn.models._sampling import bootstrap_counts, draw_rows, undersample
 
@@ -43,7 +44,7 @@ _CHINESE = {
     "discarded": "舍弃",
 }
 
-# The members of one level: a list per round.
+# The members of one level: for each position in a round, those that took it.
 Level = list[list[Member]]
 
 
@@ -201,15 +202,16 @@ class BaggingCascadeClassifier(LogOddsClassifier):
             inputs, to_beat = _joined(values, out_of_bag), losses * (1 - self.tolerance)
         return out_of_bag
 
-    def _trainers(self, X: np.ndarray, sample: _Sample) -> list[Trainer]:
+    def _trainers(self, X: np.ndarray, sample: _Sample, threads: Executor) -> list[Trainer]:
+        rows = (X, sample.y, sample.weight)
+        linear = [threads.submit(LinearTrainer, *rows)] if self.linear_share else []
         base: Trainer
         if self.estimator is None:
             settings = BoosterSettings.model_validate(self.booster or {})
-            base = BoosterTrainer(X, sample.y, sample.weight, settings)
+            base = threads.submit(BoosterTrainer, *rows, settings).result()
         else:
             base = EstimatorTrainer(X, sample.y, self.estimator)
-        linear = [LinearTrainer(X, sample.y, sample.weight)] if self.linear_share else []
-        return [base] * self.n_members + [*linear]
+        return [base] * self.n_members + [future.result() for future in linear]
 
     def _fit_level(
         self,
@@ -220,19 +222,20 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         threads: Executor,
     ) -> tuple[Level, np.ndarray, np.ndarray]:
         """The members, each row's summed out-of-bag log-odds by member, and each round's loss."""
-        trainers = self._trainers(X, sample)
-        level, summed, losses = [], np.zeros((len(X), len(trainers))), []
+        trainers = self._trainers(X, sample, threads)
+        rounds, summed, losses = [], np.zeros((len(X), len(trainers))), []
         for counts in sample.bags:
             held = np.flatnonzero(counts == 0)
             draws = [draw_rows(counts, sample.y, self.healthy_per_event, rng) for _ in trainers]
             trained = list(threads.map(Trainer.train, trainers, draws, [held] * len(draws)))
-            level.append([member for member, _ in trained])
+            rounds.append([member for member, _ in trained])
             log_odds = np.column_stack([own for _, own in trained]) + sample.offset
             summed[held] += log_odds
             losses.append(self._loss(log_odds, sample.y[held], sample.importance[held]))
             if self.stopping == "log_loss" and sum(losses) >= to_beat[: len(losses)].sum():
                 break
         self.offset_ = sample.offset
+        level = [merged(members) for members in zip(*rounds, strict=True)]
         return level, summed, np.array(losses)
 
     def _loss(self, log_odds: np.ndarray, y: np.ndarray, importance: np.ndarray) -> float:
@@ -249,11 +252,11 @@ class BaggingCascadeClassifier(LogOddsClassifier):
     def _by_member(self, level: Level, output: Callable[[Any], np.ndarray]) -> list[np.ndarray]:
         """For each of the members' positions, the mean of their output over the rounds."""
 
-        def mean(members: tuple[Member, ...]) -> np.ndarray:
+        def mean(members: list[Member]) -> np.ndarray:
             return sum(map(output, members[1:]), output(members[0])) / len(members)
 
         with ThreadPoolExecutor(effective_n_jobs(self.n_jobs)) as threads:
-            return list(threads.map(mean, zip(*level, strict=True)))
+            return list(threads.map(mean, level))
 
     def _level_log_odds(self, level: Level, inputs: np.ndarray) -> np.ndarray:
         by_member = self._by_member(level, lambda member: member.log_odds(inputs))

@@ -1,5 +1,6 @@
 """The members of a cascade level, and how they are trained."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import lightgbm as lgb
@@ -32,7 +33,7 @@ class BoosterSettings(Config):
     min_split_gain: float = Field(default=0.0, ge=0)
     reg_alpha: float = Field(default=0.0, ge=0)
     reg_lambda: float = Field(default=10.0, ge=0)
-    max_bin: int = Field(default=31, ge=2)
+    max_bin: int = Field(default=127, ge=2)
 
 
 class ConstantMember:
@@ -98,6 +99,16 @@ class EstimatorMember:
 Member = ConstantMember | BoosterMember | LinearMember | EstimatorMember
 
 
+def merged(members: Sequence[Member]) -> list[Member]:
+    """Members with the same mean output. Logits average into one, which scores far quicker."""
+    linear = [member for member in members if isinstance(member, LinearMember)]
+    if len(linear) < len(members):
+        return list(members)
+    slopes = np.mean([member.slopes for member in linear], axis=0)
+    intercept = float(np.mean([member.intercept for member in linear]))
+    return [LinearMember(linear[0].knots, slopes, intercept)]
+
+
 class Trainer:
     """Trains members on draws from one level's inputs."""
 
@@ -130,7 +141,7 @@ class BoosterTrainer(Trainer):
         self._settings = settings.model_dump() | {
             "objective": "binary",
             "subsample_freq": int(settings.subsample < 1),
-            "bin_construct_sample_cnt": 100 * settings.max_bin,
+            "bin_construct_sample_cnt": 40 * settings.max_bin,
             "feature_pre_filter": False,
             "num_threads": 1,
             "force_col_wise": True,
@@ -141,7 +152,8 @@ class BoosterTrainer(Trainer):
     def _fit(self, draw: Draw) -> Member:
         subset = self._bins.subset(draw.rows.tolist()).construct()
         subset.set_weight(draw.counts * self.weight[draw.rows])
-        return BoosterMember(lgb.train(self._settings | {"seed": draw.seed}, subset), draw.offset)
+        settings = self._settings | {"seed": draw.seed}
+        return BoosterMember(lgb.train(settings, subset, keep_training_booster=True), draw.offset)
 
 
 class LinearTrainer(Trainer):
