@@ -51,6 +51,14 @@ def test_the_risk_runs_from_the_scoring_date_to_the_end_of_the_second_year():
     assert still_open["label"].isna().all()
 
 
+def test_a_firm_that_left_in_the_first_year_counts_as_no_event():
+    # Healthy; left in the first year; and not covered by the label source.
+    first = _scores("a", [0.1] * 3, [0, 0, np.nan], horizon=0)
+    second = _scores("a", [0.1] * 3, [0, np.nan, np.nan])
+    ranked = rankings(pd.concat([first, second]), st_event=False)
+    assert ranked["label"].fillna(-1).tolist() == [0, 0, -1]
+
+
 def test_a_year_counts_only_once_its_outcome_is_known():
     leaders = _leaders(_record(dict.fromkeys(range(2010, 2014), "b")))
     assert leaders == {2010: "a", 2011: "a", 2012: "b", 2013: "b"}

@@ -61,7 +61,9 @@ def rankings(scores: pd.DataFrame, st_event: bool) -> pd.DataFrame:
         hazards = pd.concat([first["probability"], table["probability"]], axis=1)
         # While the second year is open, first-year events alone would be the only labels.
         closed = table["label"].notna().groupby("fiscal_year").transform("any")
-        label = table["label"].mask(closed & (first["label"] == 1), 1)
+        # The first year settles it for a firm that was designated in it, or left: an alert on a
+        # firm that left without an event did not come true.
+        label = table["label"].fillna(first["label"].where(closed))
         table = table.assign(probability=cumulative(hazards).iloc[:, -1], label=label)
     table = table.assign(horizon=max(parts[-1], 1)).dropna(subset="probability")
     return table.reset_index().drop(columns="repeat")
