@@ -67,6 +67,14 @@ def graded(labels, probability):
     )
 
 
+@pytest.mark.parametrize("tied", [16, 40])
+def test_a_tie_fills_the_top_tenth_and_no_more(tied):
+    flagged = (np.arange(100) < tied) * 1.0
+    ranked = graded(flagged, flagged).assign(model="m", horizon=1, reported=True)
+    table = track_record.measure_rivals(track_record.with_alerts(ranked, AlertConfig()), "m", 0)
+    assert table["top_tenth"][0] == pytest.approx(10 / tied)
+
+
 def test_jeffreys_by_hand():
     # No event in one firm gives Beta(1/2, 3/2), whose distribution at 1/2 is 1/2 + 1/pi.
     assert jeffreys_tests(graded([0], 0.5), [0.1])["p_value"][0] == pytest.approx(0.5 + 1 / np.pi)

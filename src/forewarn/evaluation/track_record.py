@@ -28,6 +28,8 @@ def with_alerts(ranked: pd.DataFrame, config: AlertConfig) -> pd.DataFrame:
     cross_section = [lists["model"], lists["fiscal_year"]]
     return lists.assign(
         alert=alerts(lists["probability"], cross_section, config),
+        # Not from the percentile, by which a large tie is wholly in or wholly out.
+        top_tenth=alerts(lists["probability"], cross_section, AlertConfig(capacity=0.1)),
         percentile=lists["probability"].groupby(cross_section).rank(pct=True),
     ).reset_index(drop=True)
 
@@ -86,7 +88,7 @@ def measure_rivals(lists: pd.DataFrame, leader: str, seed: int) -> pd.DataFrame:
     table = table.sort_values("average_precision", ascending=False, kind="stable")
     table = table.sort_values("model", key=lambda m: m != leader, kind="stable", ignore_index=True)
     events = rows[rows["label"] == 1]
-    top_tenth = (events["percentile"] > 0.9).groupby(events["model"]).mean()
+    top_tenth = events.groupby("model")["top_tenth"].mean()
     return per_repeat(table, rows).assign(top_tenth=table["model"].map(top_tenth))
 
 
