@@ -7,6 +7,7 @@ from forewarn.errors import ForewarnError
 from forewarn.evaluation.folds import BacktestConfig, walk_forward_folds
 from forewarn.panel.labels import label, observed_through, outcomes
 from forewarn.panel.rows import firm_years, latest_reported_year
+from forewarn.pipelines.lag_panels.nodes import build_panels
 from forewarn.tables import Provenance
 
 FIRMS = pd.DataFrame(
@@ -76,8 +77,18 @@ def test_a_firm_that_is_late_with_its_report_is_still_scored():
     assert len(table.query("firm_id == 'healthy' and fiscal_year == 2015")) == 1
 
 
-def test_a_few_early_reporters_do_not_open_a_year():
-    assert latest_reported_year(pd.DataFrame({"fiscal_year": [2019] * 10 + [2020] * 2})) == 2019
+@pytest.mark.parametrize("later", [[2020] * 2, [2020, 2021] * 2])
+def test_a_few_early_reporters_do_not_open_a_year(later):
+    years = [2018] * 3 + [2019] * 10 + later
+    assert latest_reported_year(pd.DataFrame({"fiscal_year": years})) == 2019
+
+
+def test_a_users_column_named_label_does_not_become_the_panels_label():
+    table = outcome_table(REPORTS)
+    own = table[["firm_id", "fiscal_year"]].assign(label="blue chip")
+    panel = build_panels(table, own)[0]
+    assert panel["label"].tolist() == label(table, 1).dropna().tolist()
+    assert set(panel["own_label"]) == {"blue chip"}
 
 
 def folds(**config):

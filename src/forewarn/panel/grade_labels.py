@@ -8,10 +8,8 @@ import pandas as pd
 from forewarn.errors import ForewarnError
 from forewarn.indicators.reports import scoring_dates
 from forewarn.panel.grades import HealthGrades, TooFewRows, in_warning
-from forewarn.panel.rows import AT_RISK, events_by_year, nearest_event
+from forewarn.panel.rows import AT_RISK, IN_DISTRESS, events_by_year, nearest_event
 from forewarn.tables import KEY, LEFT, date_in_year
-
-IN_DISTRESS = "already in distress"
 
 
 def rows_to_grade(rows: pd.DataFrame, indicators: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from forewarn.errors import ForewarnError
 from forewarn.indicators.reports import scoring_dates
 from forewarn.tables import DESIGNATED, KEY, LEFT, RESTORED
 
-AT_RISK = "at risk"
+AT_RISK, IN_DISTRESS = "at risk", "already in distress"
 
 
 def annual_reports(statements: pd.DataFrame, ratios: pd.DataFrame) -> pd.DataFrame:
@@ -26,7 +26,12 @@ def annual_reports(statements: pd.DataFrame, ratios: pd.DataFrame) -> pd.DataFra
 def latest_reported_year(reports: pd.DataFrame) -> int:
     """The latest fiscal year for which most firms have reported."""
     counts = reports["fiscal_year"].value_counts().sort_index()
-    return int(counts.index[counts > counts.shift(fill_value=0) / 2].max())
+    latest = counts.index[0]
+    for year, count in counts.items():
+        # Against the last full year, or one thin year would let the next one pass.
+        if count > counts[latest] / 2:
+            latest = year
+    return int(latest)
 
 
 def events_by_year(events: pd.DataFrame, *kinds: str) -> pd.DataFrame:
@@ -81,7 +86,7 @@ def firm_years(
         (facts["listed_on"].dt.year > rows["fiscal_year"], "not yet listed"),
         (~rows["firm_id"].isin(firms["firm_id"]), "not yet listed"),
         (left["date"].notna(), "no longer listed"),
-        (state["kind"] == DESIGNATED, "already in distress"),
+        (state["kind"] == DESIGNATED, IN_DISTRESS),
     ]
     rows["status"] = pd.Series(AT_RISK, index=rows.index).case_when(reasons)
     return rows.assign(at_risk=rows["status"] == AT_RISK)

@@ -5,8 +5,12 @@ from forewarn.tables import KEY
 
 
 def build_panels(outcomes: pd.DataFrame, indicators: pd.DataFrame) -> list[pd.DataFrame]:
-    """For each horizon h, the labelled rows with T = fiscal year + h and their indicators."""
+    """For each horizon h, the labelled rows with T = fiscal year + h and their indicators.
+
+    A user's column named ``horizon`` or ``label`` gets the prefix ``own_``.
+    """
     values = outcomes[KEY].merge(indicators, on=KEY, how="left").dropna(axis=1, how="all")
+    values = values.rename(columns={name: f"own_{name}" for name in ("horizon", "label")})
     panels = []
     for h in HORIZONS:
         head = outcomes[KEY].assign(horizon=h, label=label(outcomes, h))
