@@ -39,12 +39,7 @@ def measure(scores: pd.DataFrame) -> dict[str, float]:
     figures = point_measures(scores)
     if label.any():
         figures["average_precision"] = average_precision_score(label, probability)
-    return figures | {
-        "auc": auc(scores),
-        "precision": np.nan_to_num(figures["precision"]),
-        "accuracy": (scores["alert"] == (label == 1)).mean(),
-        "specificity": 1 - figures["type_ii_error"],
-    }
+    return figures | {"auc": auc(scores), "precision": np.nan_to_num(figures["precision"])}
 
 
 def roc(scores: pd.DataFrame) -> np.ndarray:
