@@ -72,6 +72,7 @@ def test_a_chosen_blend_scores_as_it_did_in_the_backtest(out):
         own=[],
         scoring_date="04-30",
         sample=SampleConfig(),
+        sample_rows=saved_table(out, "sample_rows"),
         graders={},
         **{name: load_model(saved_path(out, f"model_of_{name}")) for name in (*SYSTEMS, "logit")},
     )

@@ -14,7 +14,7 @@ from forewarn.evaluation.explanations import BASELINE
 from forewarn.reporting import reasons
 from forewarn.reporting.edition import Edition
 from forewarn.reporting.scoring import chances
-from forewarn.reporting.spreadsheets import to_csv
+from forewarn.reporting.spreadsheets import to_csv, to_xlsx
 from forewarn.reporting.words import Words
 from tests.reporting.reports import AWKWARD, market, run, scored, trained, until
 
@@ -121,6 +121,25 @@ def test_scoring_a_later_year_needs_no_events():
     results = scored(replace(data, events=data.events.iloc[:0], provenance=unlabelled), LIST_ONLY)
     assert set(results["watchlist"]["fiscal_year"]) == {2021}
     assert results["set_apart"].empty
+    assert Edition.from_frame(results["edition"]).status_behind
+    assert not Edition.from_frame(trained()["edition"]).status_behind
+
+
+def test_a_list_made_before_its_interim_reports_are_in_says_so(caplog):
+    quick = {"horizons": 2, "backtest": {"first_year": 2020}, "scoring_date": "08-31"}
+    training = run("cascade", until(2020), ["model", "edition"], **quick)
+    assert "lack the interim report that is due by 2021-08-31" in caplog.text
+    statements = market().statements.query("period_end <= '2021-06-30'")
+    later = replace(until(2020), statements=statements)
+    edition = run("score", later, ["edition"], training["model"], **quick)["edition"]
+    assert not Edition.from_frame(edition).interim_behind
+
+
+def test_text_that_looks_like_a_workbooks_own_xml_stays_text():
+    ranked, apart = trained()["watchlist"].head(1), trained()["set_apart"]
+    name, edition = "<r><t>A & B</t></r>", Edition.from_frame(trained()["edition"])
+    written = to_xlsx(ranked.assign(name=name), apart, edition, [0.1], Words())
+    assert name in [cell.value for cell in openpyxl.load_workbook(io.BytesIO(written)).active[3]]
 
 
 def test_next_years_change_starts_from_this_years_list():
@@ -198,3 +217,18 @@ def test_a_model_keeps_to_the_sample_that_it_was_trained_on(tmp_path):
     again = run("score", market(), ["watchlist"], training["model"])
     assert training["watchlist"]["firm_id"].isin(listed).all()
     pd.testing.assert_frame_equal(again["watchlist"], training["watchlist"])
+
+
+def test_a_listed_firm_that_was_never_at_risk_is_still_set_apart(tmp_path):
+    data = market()
+    (tmp_path / "firms.txt").write_text("\n".join(data.firms["firm_id"]))
+    settings = {
+        "sample": {"firms_file": str(tmp_path / "firms.txt")},
+        "labels": {"source": "kmeans"},
+        "backtest": {"first_year": 2021},
+    }
+    made = run("cascade", data, ["clusters", "set_apart", "imputed_panel"], **settings)
+    warned = made["clusters"].query("fiscal_year == 2021 and grade == 'warning'")
+    assert set(made["set_apart"]["firm_id"]) == set(warned["firm_id"])
+    # Entering a cluster is no ST designation, so horizon 1 leads.
+    assert set(made["imputed_panel"]["horizon"]) == {1}

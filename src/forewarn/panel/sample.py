@@ -1,5 +1,6 @@
 """Restricting a study to some industries, or to a list of firms."""
 
+from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +13,9 @@ from forewarn.errors import ForewarnError
 from forewarn.panel.code_lists import read_firm_codes
 from forewarn.panel.rows import AT_RISK
 
-__all__ = ["SampleConfig", "read_firm_codes", "restrict_sample"]
+__all__ = ["SampleConfig", "firms_in_sample", "only_firms", "read_firm_codes", "restrict_sample"]
+
+_NOT_LISTED, _OTHER_INDUSTRY = "not in the list of firms", "in another industry"
 
 _Industry = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -53,18 +56,27 @@ def _in_industries(firms: pd.DataFrame, wanted: tuple[str, ...]) -> pd.Series:
     return firms.loc[industry.str.startswith(tuple(name.casefold() for name in wanted)), "firm_id"]
 
 
+def only_firms(rows: pd.DataFrame, kept: Iterable[str], why: str = _NOT_LISTED) -> pd.DataFrame:
+    """The firm-years, with those of other firms no longer at risk."""
+    status = rows["status"].where(rows["firm_id"].isin(kept), why)
+    return rows.assign(status=status, at_risk=status == AT_RISK)
+
+
+def firms_in_sample(rows: pd.DataFrame) -> list[str]:
+    """The firms that ``restrict_sample`` kept, whether or not they were ever at risk."""
+    return sorted(set(rows.loc[~rows["status"].isin([_NOT_LISTED, _OTHER_INDUSTRY]), "firm_id"]))
+
+
 def restrict_sample(rows: pd.DataFrame, firms: pd.DataFrame, config: SampleConfig) -> pd.DataFrame:
     """The firm-years, with those outside the sample no longer at risk, and ``status`` why."""
-    status = rows["status"]
+    sample = rows
     if config.firms_file:
-        listed = read_firm_codes(config.firms_file, firms["firm_id"])
-        status = status.where(rows["firm_id"].isin(listed), "not in the list of firms")
+        sample = only_firms(sample, read_firm_codes(config.firms_file, firms["firm_id"]))
     if config.industries:
-        chosen = _in_industries(firms, config.industries)
-        status = status.where(rows["firm_id"].isin(chosen), "in another industry")
-    if rows["at_risk"].any() and not status.eq(AT_RISK).any():
+        sample = only_firms(sample, _in_industries(firms, config.industries), _OTHER_INDUSTRY)
+    if rows["at_risk"].any() and not sample["at_risk"].any():
         raise ForewarnError(
             "The sample holds no firm at risk. Widen sample.industries or sample.firms_file: a "
             "firm must meet both, and financial firms are never at risk."
         )
-    return rows.assign(status=status, at_risk=status == AT_RISK)
+    return sample

@@ -21,6 +21,8 @@ class Edition(Config):
         Of the labels that the model learned, and of the folder that is scored.
     missing_inputs
         Columns that the model learned from and that no ranked firm has.
+    interim_behind
+        Whether most firms' latest interim report is older than the one due by the scoring date.
     firms, firms_in_training
         How many are ranked now, and were on the list before ``trained_for``.
     """
@@ -35,6 +37,7 @@ class Edition(Config):
     target: Provenance
     data: Provenance
     missing_inputs: list[str]
+    interim_behind: bool
     firms: int
     firms_in_training: int
 
@@ -58,6 +61,12 @@ class Edition(Config):
     def thin(self) -> bool:
         """Whether the folder holds too little of the market for percentiles to mean the same."""
         return self.firms < self.firms_in_training / 2
+
+    @property
+    def status_behind(self) -> bool:
+        """Whether the folder's events stop short of the year end that says who is at risk."""
+        known_through = self.data.observed_through or 0
+        return self.data.dated and not self.clustered and known_through < self.fiscal_year
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame([self.model_dump()])

@@ -40,6 +40,8 @@ def cautions(edition: Edition, words: Words) -> dict[str, str]:
         "circular": edition.clustered,
         "no_forecast": edition.st_event and edition.horizons == [1],
         "missing_inputs": bool(missing),
+        "interim_behind": edition.interim_behind,
+        "status_behind": edition.status_behind,
         "thin": edition.thin,
         "old_model": age > 1,
     }
@@ -49,6 +51,8 @@ def cautions(edition: Edition, words: Words) -> dict[str, str]:
         "firms": f"{edition.firms:,}",
         "then": f"{edition.firms_in_training:,}",
         "years": age,
+        "year": edition.fiscal_year,
+        "date": edition.scored_on,
     }
     return {key: words(f"caution_{key}", **values) for key, holds in applies.items() if holds}
 

@@ -16,19 +16,18 @@ from forewarn.indicators import Indicator
 from forewarn.indicators.reports import scoring_dates
 from forewarn.models import one_thread
 from forewarn.models.forecaster import Forecaster
-from forewarn.panel.grade_labels import IN_DISTRESS, at_risk_of_warning, grade_rows, rows_to_grade
+from forewarn.panel.grade_labels import at_risk_of_warning, grade_rows, rows_to_grade
 from forewarn.panel.labels import HORIZONS
-from forewarn.panel.rows import AT_RISK, events_by_year, nearest_event
-from forewarn.panel.sample import SampleConfig, restrict_sample
+from forewarn.panel.rows import IN_DISTRESS, events_by_year, nearest_event
+from forewarn.panel.sample import SampleConfig, only_firms, restrict_sample
 from forewarn.reporting.edition import Edition
-from forewarn.tables import DESIGNATED, KEY, LEFT, Provenance
+from forewarn.tables import DEADLINES, DESIGNATED, KEY, LEFT, Provenance
 from forewarn.text.features import TOKENS_COLUMN
 
 RANKED = "ranked"
 NEWLY_DESIGNATED = "designated by the scoring date"
 # The statuses of the firms that are listed apart.
 DISTRESSED = (IN_DISTRESS, NEWLY_DESIGNATED, "already in the warning cluster")
-NOT_LISTED = "not in the list of firms"
 _NAMED = 8
 
 
@@ -37,8 +36,7 @@ def _within_sample(
 ) -> pd.DataFrame:
     """The firm-years, with those that the model was not made for no longer at risk."""
     if listed := model.sample.get("firms"):
-        status = firm_years["status"].where(firm_years["firm_id"].isin(listed), NOT_LISTED)
-        firm_years = firm_years.assign(status=status, at_risk=status == AT_RISK)
+        firm_years = only_firms(firm_years, listed)
     industries = SampleConfig(industries=tuple(model.sample.get("industries", ())))
     return restrict_sample(firm_years, firms, industries)
 
@@ -168,7 +166,15 @@ class Scoring:
                 "model on this data."
             )
 
-    def edition(self, data: Provenance) -> Edition:
+    def _interim_behind(self, statements: pd.DataFrame) -> bool:
+        """Whether most ranked firms have an interim report, but not the latest that is due."""
+        day, ends = self.model.scoring_date, statements["period_end"].dt
+        due = max(month for month, deadline in DEADLINES.items() if deadline <= (0, day))
+        interim = (ends.year == self.year + 1) & (ends.month <= due)
+        latest = ends.month[interim].groupby(statements["firm_id"]).max()
+        return bool(0 < latest.reindex(self.rows["firm_id"], fill_value=0).median() < due)
+
+    def edition(self, data: Provenance, statements: pd.DataFrame) -> Edition:
         model = self.model
         return Edition(
             model=model.name,
@@ -181,6 +187,7 @@ class Scoring:
             target=self.target,
             data=data,
             missing_inputs=self.missing_inputs(),
+            interim_behind=self._interim_behind(statements),
             firms=len(self.rows),
             firms_in_training=len(model.previous_risk),
         )

@@ -74,6 +74,12 @@ words:
   caution_thin:
     - The folder has {firms} firms to rank, where training had {then}. Percentile inputs, peers and alerts are relative to the folder, so bring the whole market and use score.portfolio.
     - 文件夹中可排名的公司只有 {firms} 家，训练时有 {then} 家。分位类输入、同业和预警都相对于文件夹计算，请提供全市场数据并使用 score.portfolio。
+  caution_interim_behind:
+    - Most firms lack the interim report that is due by {date}, so an earlier one stands in. If the training years had it, the risks are off. Add it, or train for an earlier scoring_date.
+    - 多数公司缺少应于 {date} 前披露的中期报告，已用更早一期代替。若训练年度有该期报告，风险估计会有偏差。请补充该期报告，或按更早的 scoring_date 训练。
+  caution_status_behind:
+    - The folder's record of events does not reach the end of {year}, so firms already in distress may be ranked as if they were not. Add the later events.
+    - 输入文件夹中的事件记录未覆盖到 {year} 年末，已陷入困境的公司可能仍被列入排名。请补充之后的事件。
   caution_old_model:
     - The model was fitted for a fiscal year {years} years earlier. Train it again.
     - 模型是针对 {years} 年前的会计年度拟合的，请重新训练。

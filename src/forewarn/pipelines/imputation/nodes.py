@@ -12,10 +12,10 @@ def make_imputer(config: ImputationConfig) -> PanelImputer:
 
 
 def impute_final_panel(
-    imputer: PanelImputer, folds: pd.DataFrame, provenance: Provenance, *panels: pd.DataFrame
+    imputer: PanelImputer, folds: pd.DataFrame, target: Provenance, *panels: pd.DataFrame
 ) -> tuple[PanelImputer, pd.DataFrame]:
     """The headline panel, filled as in the final fit. For inspection: no score reads it."""
-    horizon = headline(folds["horizon"].unique(), provenance.event == "st")
+    horizon = headline(folds["horizon"].unique(), target.event == "st")
     panel = panels[horizon - 1].set_index([*KEY, "horizon", "label"])
     training = pd.MultiIndex.from_frame(final_training_rows(folds, horizon))
     fitted = clone(imputer).fit(panel[panel.index.droplevel([2, 3]).isin(training)])

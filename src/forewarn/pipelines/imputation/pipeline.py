@@ -10,7 +10,7 @@ def create_pipeline() -> Pipeline:
         Node(make_imputer, "params:imputation", "imputer", name="make_imputer"),
         Node(
             impute_final_panel,
-            ["imputer", "folds", "provenance", *PANELS],
+            ["imputer", "folds", "target", *PANELS],
             ["fitted_imputer", "imputed_panel"],
             name="impute_final_panel",
         ),

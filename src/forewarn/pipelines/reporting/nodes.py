@@ -48,8 +48,8 @@ def _scoring(
     return Scoring(model, rows, tables, with_own(own))
 
 
-def _results(scoring: Scoring, provenance: Provenance) -> dict[str, Any]:
-    edition = scoring.edition(provenance)
+def _results(scoring: Scoring, provenance: Provenance, statements: Table) -> dict[str, Any]:
+    edition = scoring.edition(provenance, statements)
     logger.info("Scoring and explaining %d firms with %s", edition.firms, edition.model)
     for name, caution in cautions(edition, Words(indicators=scoring.known)).items():
         if name not in ("simulated", "flat"):
@@ -65,9 +65,11 @@ def _results(scoring: Scoring, provenance: Provenance) -> dict[str, Any]:
     }
 
 
-def apply_model(*, provenance: Provenance, shown: Table, **inputs: Any) -> dict[str, Any]:
+def apply_model(
+    *, provenance: Provenance, statements: Table, shown: Table, **inputs: Any
+) -> dict[str, Any]:
     """All that needs the model, in one node: opening it takes longer than scoring."""
-    results = _results(_scoring(**inputs), provenance)
+    results = _results(_scoring(**inputs), provenance, statements)
     if not provenance.dated:
         # The final fit has seen every row's label, so the risks are those from the folds.
         held_out = shown.groupby(KEY, as_index=False).agg(risk=("probability", "mean"))
@@ -76,7 +78,12 @@ def apply_model(*, provenance: Provenance, shown: Table, **inputs: Any) -> dict[
 
 
 def apply_saved_model(
-    *, model: Forecaster, provenance: Provenance, scoring_date: str, **inputs: Any
+    *,
+    model: Forecaster,
+    provenance: Provenance,
+    statements: Table,
+    scoring_date: str,
+    **inputs: Any,
 ) -> dict[str, Any]:
     if not (provenance.dated and model.provenance["dated"]):
         raise ForewarnError(
@@ -91,7 +98,7 @@ def apply_saved_model(
         )
     scoring = _scoring(model=model, **inputs)
     scoring.check_data()
-    return _results(scoring, provenance)
+    return _results(scoring, provenance, statements)
 
 
 def read_portfolio(config: ScoreConfig, firms: Table) -> Table:

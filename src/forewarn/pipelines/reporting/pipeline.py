@@ -14,7 +14,7 @@ def _named(*datasets: str) -> dict[str, str]:
 
 _SETTINGS = {"config": "params:report", "alerts": "params:alerts", "own": "params:indicators"}
 _MODEL_INPUTS = (
-    _named("model", "provenance", "firm_years", "firms", "events")
+    _named("model", "provenance", "firm_years", "firms", "events", "statements")
     | {"own": "params:indicators"}
     | FEATURE_SETS
 )

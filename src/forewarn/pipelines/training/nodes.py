@@ -15,7 +15,7 @@ from forewarn.models.lineup import SYSTEMS
 from forewarn.panel.features import build_features
 from forewarn.panel.grades import HealthGrades
 from forewarn.panel.imputer import PanelImputer
-from forewarn.panel.sample import SampleConfig
+from forewarn.panel.sample import SampleConfig, firms_in_sample
 from forewarn.tables import KEY, Provenance
 
 logger = logging.getLogger(__name__)
@@ -116,6 +116,7 @@ def choose_model(
     own: list[Indicator],
     scoring_date: str,
     sample: SampleConfig,
+    sample_rows: pd.DataFrame,
     graders: dict[str, HealthGrades],
     **candidates: FittedModel,
 ) -> Forecaster:
@@ -138,7 +139,7 @@ def choose_model(
         reference=reference_bins(training),
         sample={
             "industries": list(sample.industries),
-            "firms": sorted(folds["firm_id"].astype("str").unique()) if sample.firms_file else [],
+            "firms": firms_in_sample(sample_rows) if sample.firms_file else [],
         },
         grader=next(iter(graders.values()), None),
     )

@@ -78,6 +78,7 @@ def create_pipeline(candidates: Sequence[str], rivals: Sequence[str] = ()) -> Pi
                 "own": "params:indicators",
                 "scoring_date": "params:scoring_date",
                 "sample": "params:sample",
+                "sample_rows": "sample_rows",
                 "graders": "cluster_model",
             }
             | {name: f"model_of_{name}" for name in candidates},
