@@ -36,3 +36,5 @@ def quieten() -> None:
     # Both are about Kedro's own code, and nothing that a user can act on.
     warnings.filterwarnings("ignore", message=r".*register_new_resolver\(\) is deprecated")
     warnings.filterwarnings("ignore", message=r".*'--pipeline' is deprecated")
+    # joblib replaces a worker that has grown by 300 MB. Its fits are not lost.
+    warnings.filterwarnings("ignore", message="A worker stopped while some jobs")

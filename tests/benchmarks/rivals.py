@@ -1,16 +1,12 @@
 """The cascade against the paper's recipe written the obvious way, and against AutoML.
 
-usage: python -m tests.benchmarks.rivals {recipe,automl} ASHARE US [AUTOGLUON_PYTHON]
-
 AutoGluon needs an older pandas, so it runs in the environment of the Python given.
 """
 
 import subprocess
-import sys
 import tempfile
 import time
 from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,7 +16,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from forewarn.models import BaggingCascadeClassifier
 from forewarn.panel.imputer import PanelImputer
 from forewarn.tables import KEY
-from tests.benchmarks.tasks import PAPER_ONLY, backtest, entry, held_out_years, inputs, prepared
+from tests.benchmarks.tasks import PAPER_ONLY, backtest, entry, inputs, prepared
 
 TIME_ALLOWED = 10
 AUTOGLUON = """
@@ -117,10 +113,3 @@ def against_automl(task, autogluon_python=None):
         started, budget = time.perf_counter(), TIME_ALLOWED * seconds / len(splits)
         found = np.concatenate([rival(X, y, X_new, budget) for X, y, X_new, _ in splits])
         show(name, pd.concat([split[3] for split in splits]), found, time.perf_counter() - started)
-
-
-if __name__ == "__main__":
-    what, ashare, us, *python = sys.argv[1:]
-    first, *_, last = held_out_years(Path(ashare), Path(us))
-    for task in (first, last):
-        against_recipe(task) if what == "recipe" else against_automl(task, *python)

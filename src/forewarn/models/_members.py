@@ -152,8 +152,7 @@ class BoosterTrainer(Trainer):
     def _fit(self, draw: Draw) -> Member:
         subset = self._bins.subset(draw.rows.tolist()).construct()
         subset.set_weight(draw.counts * self.weight[draw.rows])
-        settings = self._settings | {"seed": draw.seed}
-        return BoosterMember(lgb.train(settings, subset, keep_training_booster=True), draw.offset)
+        return BoosterMember(lgb.train(self._settings | {"seed": draw.seed}, subset), draw.offset)
 
 
 class LinearTrainer(Trainer):
