@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal, Self
 
 import pandas as pd
+import pyarrow as pa
 from pydantic import Field
 
 from forewarn.columns import FINANCIAL, SENTIMENT, TEXT, Column
@@ -116,6 +117,8 @@ def _text_tables(tables: Mapping[str, pd.DataFrame]) -> Iterator[pd.DataFrame]:
         own = tables[FINANCIAL].set_index(KEY)[terms]
         yield own.rename(columns=lambda name: name.removeprefix(TERM))
     if not terms or len(tables.get(TEXT, ())):
+        # Python cannot reuse the memory that Arrow has kept from the documents.
+        pa.default_memory_pool().release_unused()
         # As Python objects, the documents are shared by every fold and not copied for each.
         # They are converted one by one, since converting the column holds a third copy meanwhile.
         table = tables[TEXT].set_index(KEY)
