@@ -16,7 +16,6 @@ from forewarn.exhibits import Exhibit
 from forewarn.replication import layout
 from forewarn.reporting.figures import Chart, exhibit_chart, png, svg
 from forewarn.reporting.palette import OTHERS
-from forewarn.reporting.spreadsheets import write_text
 
 SIMULATED = "simulated"
 
@@ -128,6 +127,7 @@ def to_latex(booklet: Booklet) -> bytes:
 
 
 def _write_table(sheet: Any, table: pd.DataFrame, styles: dict[Any, Any]) -> None:
+    """By the typed calls, because ``write`` takes some text for a formula."""
     for name, first, width in layout.groups(table):
         for column in range(first, first + width):
             sheet.write_string(3, column, name if column == first else "", styles["heading"])
@@ -141,7 +141,7 @@ def _write_table(sheet: Any, table: pd.DataFrame, styles: dict[Any, Any]) -> Non
             if is_number:
                 sheet.write_number(row + 5, at, value, styles[places[row]])
             else:
-                write_text(sheet, row + 5, at, str(value))
+                sheet.write_string(row + 5, at, str(value))
     shown = [layout.headings(table), *layout.cells(table)]
     for at, texts in enumerate(zip(*shown, strict=True)):
         sheet.set_column(at, at, min(max(map(len, texts)) + 3, 50))

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -35,14 +34,6 @@ def to_csv(table: pd.DataFrame, simulated: bool) -> bytes:
     return table.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
-def write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
-    """XlsxWriter's ``write`` takes {=braces} for a formula, and ``write_string`` <r> for XML."""
-    if text.startswith("<r>"):
-        sheet.write_rich_string(row, column, "<", "r", text[2:], *style)
-    else:
-        sheet.write_string(row, column, text, *style)
-
-
 def _write_sheet(
     book: Any, title: str, table: pd.DataFrame, words: Words, top: str
 ) -> tuple[Any, pd.Index]:
@@ -61,7 +52,8 @@ def _write_sheet(
         sheet.write_string(1, at, words(f"column_{column}"), heading_format)
         if values.dtype == bool:
             values = values.map({True: words("yes"), False: words("no")})
-        write = {"M": sheet.write_datetime, "O": partial(write_text, sheet)}
+        # The typed calls, because `write` takes text in {=braces} for a formula under any option.
+        write = {"M": sheet.write_datetime, "O": sheet.write_string}
         write_cell = write.get(values.dtype.kind, sheet.write_number)
         for row, value in values.reset_index(drop=True).dropna().items():
             write_cell(row + 2, at, value, style)
