@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, cast
 
 from kedro.framework.hooks import hook_impl
@@ -28,6 +28,7 @@ from forewarn.runs.manifest import (
     load_manifest,
     manifest_path,
 )
+from forewarn.sources.files import SIMULATED_MARKER
 
 logger = logging.getLogger(__name__)
 
@@ -111,13 +112,15 @@ class RunHooks:
         parameters = catalog.load("parameters")
         _check_models(pipeline, catalog)
         self._output_dir: Path = parameters["output_dir"]
+        inputs = folder_hashes(parameters["input_dir"])
+        marked = any(PurePosixPath(name).name == SIMULATED_MARKER for name in inputs)
         self._run = run = Manifest(
             run_id=run_params["run_id"],
             pipelines=run_params["pipeline_names"] or ["__default__"],
             nodes=[node.name for node in pipeline.nodes],
-            simulated=cast(InputFolder, catalog[RAW_FILES]).is_demo(),
+            simulated=marked or cast(InputFolder, catalog[RAW_FILES]).is_demo(),
             parameters=to_jsonable_python(parameters),
-            inputs=folder_hashes(parameters["input_dir"]),
+            inputs=inputs,
             other_inputs={name: sha256(path) for name, path in _other_files(pipeline, catalog)},
             packages=installed_packages(),
         )

@@ -41,6 +41,7 @@ def test_the_newest_run_that_fits_is_taken(tmp_path):
         ({"status": "running"}, "model", "did not finish"),
         ({"inputs": {"a.csv": "9"}}, "panel", "other input files"),
         ({"other_inputs": {"params:sample.firms_file": "9"}}, "panel", "other sample"),
+        ({"parameters": {"text": {"word_lists": ["a.csv"]}}}, "model", "other text.word_lists"),
         ({"written": {}}, "panel", "has no panel"),
     ],
 )

@@ -62,6 +62,7 @@ def test_killed_runs_leave_no_trace_in_later_ones(out, raw):
                 time.sleep(0.002)
             process.kill()
     assert runs(out, "list").count("killed") == 3
+    assert good.simulated
     in_a_notebook = TableDataset(filepath=f"{out}/04_feature/indicators.parquet").load()
     pd.testing.assert_frame_equal(in_a_notebook, saved_table(out, "indicators", good))
 

@@ -8,6 +8,8 @@ from forewarn.runs.manifest import RAW_FILES, Manifest, Stored, finished_runs, l
 
 # A saved model is meant for other files than those it was trained on.
 PORTABLE = {"model"}
+# These give its text inputs their meaning, so they cannot change.
+FIXED_BY_TRAINING = {"params:text.word_lists", "params:text.keep_announcements"}
 
 
 def _objection(base: Manifest, run: Manifest, needed: Collection[str]) -> str | None:
@@ -20,6 +22,7 @@ def _objection(base: Manifest, run: Manifest, needed: Collection[str]) -> str | 
         return f"has no {', '.join(missing[:3])}"
     bound = set(needed) if set(needed) - PORTABLE else set()
     upstream = {name for dataset in bound for name in base.datasets[dataset].upstream}
+    upstream |= set() if bound else FIXED_BY_TRAINING
     if changed := base.differences(run, sorted(upstream)):
         names = ["input files" if n == RAW_FILES else n.removeprefix("params:") for n in changed]
         return f"was made with other {', '.join(names)}"

@@ -85,9 +85,19 @@ def a_year_later(period_end: pd.Series) -> pd.Series:
 
 
 def last_complete_year(period_end: pd.Series) -> int:
-    """The last year of a yearly table that is not a download's part-year."""
+    """The last year of a yearly table that is not a download's part-year.
+
+    >>> last_complete_year(pd.Series(pd.to_datetime(["2019"] * 50 + ["2020", "2021"])))
+    2019
+    """
     counts = period_end.dt.year.value_counts().sort_index()
-    return int(counts.index[counts >= COMPLETE_YEAR * counts.shift(fill_value=0)].max())
+    steady = counts[counts >= COMPLETE_YEAR * counts.shift(fill_value=0)]
+    latest = steady.index[0]
+    for year, count in steady.items():
+        # One thin year must not let the next one pass.
+        if count > steady[latest] / 2:
+            latest = year
+    return int(latest)
 
 
 def last_observed_year(dates: pd.Series) -> int:
