@@ -11,7 +11,8 @@ from sklearn.svm import SVC
 
 from forewarn.errors import ForewarnError
 from forewarn.models import SingleScoreClassifier, baselines, one_thread, set_everywhere
-from forewarn.models._library import GaussianSVC, thinned
+from forewarn.models._library import GaussianSVC
+from forewarn.models._sampling import thinned
 from forewarn.models.building import ModelConfig, build_estimator
 from forewarn.models.lineup import BASELINES
 from forewarn.runs.model_file import load_model, save_model

@@ -8,7 +8,7 @@ from typing import Any, get_type_hints
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import ConfigDict, TypeAdapter, ValidationError
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import Tags
@@ -91,3 +91,17 @@ def platt_line(
     """The slope and intercept that turn held-out scores into log-odds (Platt scaling)."""
     line = LogisticRegression().fit(scores[:, None], y, sample_weight=weight)
     return float(line.coef_[0, 0]), float(line.intercept_[0])
+
+
+def rising_line(
+    scores: np.ndarray, y: np.ndarray, weight: np.ndarray | None = None, *, rescale: bool = False
+) -> tuple[float, float]:
+    """Platt's line. Scores that point the wrong way get a nearly flat one, and keep their order.
+
+    ``rescale`` is for scores of unknown width: the line's penalty would flatten narrow ones.
+    """
+    spread = (float(scores.std()) or 1.0) if rescale else 1.0
+    slope, intercept = platt_line(scores / spread, y, weight)
+    if slope > 0:
+        return slope / spread, intercept
+    return 1e-3, float(logit(np.average(y, weights=weight)))

@@ -14,37 +14,14 @@ from sklearn.svm import SVC
 from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from forewarn.models._base import LogOddsClassifier, Seed, platt_line, set_everywhere
+from forewarn.models._base import LogOddsClassifier, Seed, rising_line, set_everywhere
 from forewarn.models._ranks import normal_scores, quantile_knots
+from forewarn.models._sampling import thinned
 
 CALIBRATION_FOLDS = 3
 ROWS_AT_ONCE = 2048
 # Trees and neighbours answer exactly 0 or 1. Shrinking, unlike clipping, keeps the order.
 _DOUBT = 1e-4
-
-
-def thinned(
-    y: np.ndarray, max_rows: int | None, rng: np.random.RandomState
-) -> tuple[np.ndarray, float]:
-    """The positions of at most ``max_rows`` rows, cutting the commoner class first.
-
-    Added to log-odds learned on these rows, the second result undoes the change in the base rate.
-    """
-    if max_rows is None or len(y) <= max_rows:
-        return np.arange(len(y)), 0.0
-    counts = np.bincount(y, minlength=2)
-    kept = np.minimum(counts, np.maximum(max_rows // 2, max_rows - counts[::-1]))
-    rows = [rng.choice(np.flatnonzero(y == c), kept[c], replace=False) for c in (0, 1)]
-    healthy_share, event_share = kept / counts
-    return np.sort(np.concatenate(rows)), float(np.log(healthy_share / event_share))
-
-
-def rising_line(scores: np.ndarray, y: np.ndarray) -> tuple[float, float]:
-    """Platt's line. Scores that point the wrong way get a nearly flat one, and keep their order."""
-    # The line's penalty would flatten scores as narrow as AdaBoost's.
-    spread = float(scores.std()) or 1.0
-    slope, intercept = platt_line(scores / spread, y)
-    return (slope / spread, intercept) if slope > 0 else (1e-3, float(logit(y.mean())))
 
 
 def _score(estimator: BaseEstimator, X: np.ndarray) -> np.ndarray:
@@ -112,7 +89,7 @@ class LibraryClassifier(LogOddsClassifier):
         folds = StratifiedKFold(CALIBRATION_FOLDS, shuffle=True, random_state=rng)
         for train, held in folds.split(X, y):
             scores[held] = _score(clone(estimator).fit(X[train], y[train]), X[held])
-        return rising_line(scores, y)
+        return rising_line(scores, y, rescale=True)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """The log-odds of distress."""

@@ -1,4 +1,4 @@
-"""Which rows each member of a cascade is trained on."""
+"""Which rows a model, or a member of an ensemble, is trained on."""
 
 from typing import NamedTuple
 
@@ -52,3 +52,19 @@ def draw_rows(
     kept, share = undersample(y[in_bag], healthy_per_event, rng)
     rows = in_bag[kept]
     return Draw(rows, counts[rows], float(np.log(share)), int(rng.integers(2**31)))
+
+
+def thinned(
+    y: np.ndarray, max_rows: int | None, rng: np.random.RandomState
+) -> tuple[np.ndarray, float]:
+    """The positions of at most ``max_rows`` rows, cutting the commoner class first.
+
+    Added to log-odds learned on these rows, the second result undoes the change in the base rate.
+    """
+    if max_rows is None or len(y) <= max_rows:
+        return np.arange(len(y)), 0.0
+    counts = np.bincount(y, minlength=2)
+    kept = np.minimum(counts, np.maximum(max_rows // 2, max_rows - counts[::-1]))
+    rows = [rng.choice(np.flatnonzero(y == c), kept[c], replace=False) for c in (0, 1)]
+    healthy_share, event_share = kept / counts
+    return np.sort(np.concatenate(rows)), float(np.log(healthy_share / event_share))

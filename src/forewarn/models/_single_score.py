@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from forewarn.models._base import LogOddsClassifier
-from forewarn.models._library import rising_line
+from forewarn.models._base import LogOddsClassifier, rising_line
 
 
 class SingleScoreClassifier(LogOddsClassifier):
@@ -44,7 +43,7 @@ class SingleScoreClassifier(LogOddsClassifier):
         scores, target = self._compressed(values), self._encode_target(target)
         learned = 1 if scores[target == 1].mean() >= scores.mean() else -1
         sign = {"high": 1, "low": -1, None: learned}[self.riskier]
-        slope, intercept = rising_line(sign * scores, target)
+        slope, intercept = rising_line(sign * scores, target, rescale=True)
         self.line_ = (sign * slope, intercept)
         return self
 

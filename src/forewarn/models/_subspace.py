@@ -19,12 +19,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from forewarn.columns import Column, firm_groups, recency_weights
 from forewarn.exhibits import Exhibit
-from forewarn.models._base import LogOddsClassifier, Seed, one_thread, platt_line
+from forewarn.models._base import LogOddsClassifier, Seed, one_thread, rising_line
 from forewarn.models._evidence import fused_log_odds, fusion_slopes, optimised_weights
 from forewarn.models._fusion_lasso import fusion_coefficients
-from forewarn.models._library import thinned
 from forewarn.models._ranks import normal_scores, quantile_knots
-from forewarn.models._sampling import undersample
+from forewarn.models._sampling import thinned, undersample
 from forewarn.models._subspace_exhibits import subspace_exhibits
 
 ROWS_AT_ONCE = 512
@@ -151,7 +150,7 @@ class FusionSubspaceClassifier(LogOddsClassifier):
             self._draw_subspaces(sample, rng)
             fused = self._fit_fusion(self._fit_members(sample), sample)
             importance = _with_totals(recency[rows], y, np.bincount(target, recency))
-            self.line_ = _rising_line(fused, y, importance)
+            self.line_ = rising_line(fused, y, importance)
         return self
 
     def _sampled_rows(self, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -208,7 +207,7 @@ class FusionSubspaceClassifier(LogOddsClassifier):
     def _fit_fusion(self, margins: np.ndarray, sample: _Sample) -> np.ndarray:
         """The fused out-of-fold log-odds. Both classes count alike until the last calibration."""
         y, balanced = sample.y, sample.cost / sample.cost.mean()
-        self.member_lines_ = np.array([_rising_line(own, y, balanced) for own in margins.T]).T
+        self.member_lines_ = np.array([rising_line(own, y, balanced) for own in margins.T]).T
         log_odds = self._member_log_odds(margins)
         if self.reliability == "auc":
             self.reliabilities_ = np.array([roc_auc_score(y, own) for own in log_odds.T])
@@ -346,11 +345,3 @@ def _svm(kernel: np.ndarray, sample: _Sample, rows: np.ndarray) -> tuple[np.ndar
         svm = SVC(kernel="precomputed").fit(own, y, sample.cost[rows])
     dual[rows[svm.support_]] = svm.dual_coef_[0]
     return dual, float(svm.intercept_[0])
-
-
-def _rising_line(scores: np.ndarray, y: np.ndarray, weight: np.ndarray) -> tuple[float, float]:
-    """Platt's line. Scores that fail out of fold get a nearly flat one, and are never reversed."""
-    slope, intercept = platt_line(scores, y, weight)
-    if slope > 0:
-        return slope, intercept
-    return 1e-3, float(np.log(weight[y == 1].sum() / weight[y == 0].sum()))

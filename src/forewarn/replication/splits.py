@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from forewarn.evaluation.backtest import Fit, plan_fits
-from forewarn.models._library import thinned
+from forewarn.models._sampling import thinned
 from forewarn.replication.config import Budget
 from forewarn.replication.experiments import Protocol, Target
 from forewarn.replication.kept import digest

@@ -1,11 +1,10 @@
 from collections.abc import Sequence
-from functools import partial, update_wrapper
 
 from kedro.pipeline import Node, Pipeline
 
 from forewarn.pipelines.features import FEATURE_SETS
 from forewarn.pipelines.reporting import nodes
-from forewarn.pipelines.stage import stage
+from forewarn.pipelines.stage import bound, stage
 
 
 def _named(*datasets: str) -> dict[str, str]:
@@ -115,7 +114,7 @@ def _report(tables: Sequence[str], appendices: Sequence[str] = ()) -> Node:
         *("importance", "drift", "indicators", "firms", "files"),
     )
     return Node(
-        update_wrapper(partial(nodes.write_report, appendices), nodes.write_report),
+        bound(nodes.write_report, appendices),
         always | _named(*tables, *appendices) | _SETTINGS,
         "report",
         name="write_report",

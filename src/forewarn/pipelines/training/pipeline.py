@@ -1,21 +1,15 @@
-from collections.abc import Callable, Sequence
-from functools import partial, update_wrapper
-from typing import Any
+from collections.abc import Sequence
 
 from kedro.pipeline import Node, Pipeline
 
 from forewarn.models.lineup import YARDSTICKS
 from forewarn.pipelines.features import FEATURE_SETS
-from forewarn.pipelines.stage import stage
+from forewarn.pipelines.stage import bound, stage
 from forewarn.pipelines.training import nodes
 
 MODEL_ENTRY = "params:models."
 # Tags a model that is skipped, not refused, when its extra is not installed.
 OPTIONAL = "optional"
-
-
-def _bound(function: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
-    return update_wrapper(partial(function, *arguments), function)
 
 
 def model_pipeline(name: str, *, optional: bool = False, rival: bool = False) -> Pipeline:
@@ -33,7 +27,7 @@ def model_pipeline(name: str, *, optional: bool = False, rival: bool = False) ->
         "cluster": "params:cluster",
     }
     node = Node(
-        _bound(nodes.backtest_rival if rival else nodes.backtest_model, name),
+        bound(nodes.backtest_rival if rival else nodes.backtest_model, name),
         inputs | FEATURE_SETS,
         f"scores_of_{name}" if rival else [f"scores_of_{name}", f"model_of_{name}"],
         name="backtest",
@@ -51,7 +45,7 @@ def create_pipeline(candidates: Sequence[str], rivals: Sequence[str] = ()) -> Pi
     candidates = [name for name in candidates if name not in YARDSTICKS] or candidates
     choice = [
         Node(
-            _bound(nodes.gather_scores, list(candidates)),
+            bound(nodes.gather_scores, list(candidates)),
             {"configs": "params:models"} | {name: f"scores_of_{name}" for name in names},
             ["fold_scores", "lineup"],
             name="gather_scores",
