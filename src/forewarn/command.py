@@ -33,10 +33,10 @@ def _project() -> Path:
 
 
 def _configured_output_dir() -> Path:
-    from kedro.config import OmegaConfigLoader
+    from forewarn.config_loader import ConfigLoader
 
     project = _project()
-    loader = OmegaConfigLoader(project / "conf", base_env="base", default_run_env="local")
+    loader = ConfigLoader(project / "conf", base_env="base", default_run_env="local")
     return project / loader["globals"]["output_dir"]
 
 

@@ -27,6 +27,8 @@ class TypedContext(KedroContext):
                 f"output_dir {folders['output_dir']} lies in input_dir, where the next run would "
                 "take the results for data. Choose a folder outside it."
             )
+        if folders["output_dir"].is_file():
+            raise ForewarnError(f"output_dir {folders['output_dir']} is a file. Name a folder.")
         if "reproduce" in runtime:
             past = load_manifest(folders["output_dir"], runtime["reproduce"]["run"])
             given = past.parameters | {"from_run": past.base_run}

@@ -61,6 +61,20 @@ def _versioned(catalog: DataCatalog, names: set[str]) -> dict[str, RunDataset]:
     return {name: found for name, found in datasets.items() if isinstance(found, RunDataset)}
 
 
+def _check_options(run_params: dict[str, Any]) -> None:
+    if run_params["load_versions"] or run_params["only_missing_outputs"]:
+        raise ForewarnError(
+            "--load-versions and --only-missing-outputs would mix runs. To start from a "
+            "particular run, add from_run=<its id> to --params."
+        )
+    # Threads would share seeds, and other processes could not write to this run's manifest.
+    if any(name in run_params["runner"] for name in ("ParallelRunner", "ThreadRunner")):
+        raise ForewarnError(
+            "Leave out --runner. The fits already run in parallel, on every core unless you "
+            "add n_jobs=<workers> to --params."
+        )
+
+
 def _check_models(pipeline: Pipeline, catalog: DataCatalog) -> None:
     """Build each model once, so that a mistake in its entry stops the run before any work."""
     models = catalog.load("params:models")
@@ -103,11 +117,7 @@ class RunHooks:
     def before_pipeline_run(
         self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
     ) -> None:
-        if run_params["load_versions"] or run_params["only_missing_outputs"]:
-            raise ForewarnError(
-                "--load-versions and --only-missing-outputs would mix runs. To start from a "
-                "particular run, add from_run=<its id> to --params."
-            )
+        _check_options(run_params)
         self._started = time.perf_counter()
         parameters = catalog.load("parameters")
         _check_models(pipeline, catalog)

@@ -1,11 +1,11 @@
 """Model inputs: indicators and their earlier years, named by the estimator contract."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import pandas as pd
 import pyarrow as pa
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from forewarn.columns import FINANCIAL, SENTIMENT, TEXT, Column
 from forewarn.config import Config
@@ -36,6 +36,14 @@ class FeatureConfig(Config):
     lagged: list[str] = Field(default=["core"])
     lags: int = Field(default=2, ge=0, le=10)
     max_terms: int = Field(default=200, ge=1)
+
+    @field_validator("sets", mode="before")
+    @classmethod
+    def _known_sets(cls, sets: Any) -> Any:
+        known = get_args(FeatureSet)
+        if sets == AVAILABLE or (isinstance(sets, list) and sets and all(s in known for s in sets)):
+            return sets
+        raise ValueError(f"give {AVAILABLE}, or a YAML list of any of {', '.join(known)}")
 
     def resolved(self, tables: Mapping[str, pd.DataFrame]) -> Self:
         """With ``sets`` as a list, each of which the tables have."""

@@ -4,12 +4,28 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pandas as pd
+
 from forewarn.rules import Rule
 from forewarn.simulation import DemoConfig, write_demo_market
 from forewarn.sources import SourceConfig, read_market
 from forewarn.sources.folder import FILES_NAMED
 
 logger = logging.getLogger(__name__)
+
+
+def _note_missing_statements(statements: pd.DataFrame) -> None:
+    """A run on one statement finishes, so nothing else would say that the other was forgotten."""
+    signs = {
+        "balance sheet": ["total_assets"],
+        "income statement": ["net_profit", "parent_profit"],
+    }
+    found = {name: statements.filter(items).notna().any(axis=None) for name, items in signs.items()}
+    if any(found.values()) and not all(found.values()):
+        logger.warning(
+            "No %s was found, so many indicators are missing. docs/data.md lists the tables",
+            min(found, key=found.__getitem__),
+        )
 
 
 def read_raw_files(
@@ -29,4 +45,5 @@ def read_raw_files(
         logger.warning("Not used: %s%s (%s)", ", ".join(names.head(FILES_NAMED)), more, note)
     sizes = len(market.firms), len(market.statements), len(market.documents)
     logger.info("Read %d firms, %d statements and %d documents", *sizes)
+    _note_missing_statements(market.statements)
     return {field.name: getattr(market, field.name) for field in fields(market)}

@@ -1,0 +1,99 @@
+"""Each slip on the command line or in conf/ ends in one plain message."""
+
+import shutil
+
+import pytest
+from kedro.runner import ParallelRunner, ThreadRunner
+from omegaconf import OmegaConf
+
+from forewarn.config_loader import ConfigLoader
+from forewarn.console import plain_message
+from forewarn.context import TypedContext
+from forewarn.hooks import RunHooks
+from forewarn.models import baselines
+from forewarn.pipeline_registry import register_pipelines
+from forewarn.pipelines.ingestion.nodes import read_raw_files
+from forewarn.simulation import DemoConfig, write_demo_market
+from tests.in_memory import parameters
+from tests.running import PROJECT
+
+
+def told(mistake):
+    try:
+        mistake()
+    except Exception as error:
+        return plain_message(error)
+    pytest.fail("The mistake went unnoticed.")
+
+
+@pytest.mark.parametrize(
+    ("file", "contents", "message"),
+    [
+        ("local/parameters.yml", b"seed: 1\nhorizons: 2\n  n_jobs: 1\n", "parameters.yml, line 3"),
+        ("local/parameters.yml", b"seed: 1\nseed: 2\n", "line 2: found duplicate key seed"),
+        ("local/parameters.yml", "seed: 1 # 种子\n".encode("gbk"), "Save it as UTF-8"),
+        ("local/parameters.yml", b"seed: ${sed}\n", "'sed' not found"),
+        ("base/parameters_mine.yml", b"seed: 1\n", "Duplicate keys"),
+        ("local/globals.yml", b'input_dir: "C:\\data"\n', "globals.yml, line 1"),
+    ],
+)
+def test_a_bad_file_in_conf(tmp_path, file, contents, message):
+    shutil.copytree(PROJECT / "conf/base", tmp_path / "base")
+    (tmp_path / "local").mkdir()
+    (tmp_path / file).write_bytes(contents)
+    folders = {"base_env": "base", "default_run_env": "local"}
+    assert message in told(lambda: ConfigLoader(tmp_path, **folders)["parameters"])
+
+
+@pytest.mark.parametrize("runner", [ParallelRunner, ThreadRunner])
+def test_a_runner_that_would_share_a_run(runner):
+    given = {"load_versions": {}, "only_missing_outputs": False, "runner": str(runner())}
+    assert "n_jobs" in told(lambda: RunHooks().before_pipeline_run(given, None, None))
+
+
+def test_names_on_the_command_line():
+    pipelines = register_pipelines()
+    cascade = pipelines["cascade"]
+    assert "['nope']" in told(lambda: cascade.filter(node_names=["nope"]))
+    assert "no nodes" in told(lambda: cascade.filter(tags=["nope"]))
+    assert "run one at a time" in told(lambda: cascade + pipelines["factor_bp"])
+    assert "A list goes in" in told(lambda: OmegaConf.from_dotlist(["horizons=[1"]))
+    assert "nope" in told(lambda: ConfigLoader(PROJECT / "conf", env="nope")["parameters"])
+
+
+def test_an_output_folder_that_is_a_file():
+    given = {"output_dir": "README.md"}
+    loader = ConfigLoader(PROJECT / "conf", base_env="base", default_run_env="base")
+    context = TypedContext(PROJECT, loader, "base", "forewarn", None, given)
+    assert "README.md is a file" in told(lambda: context.params)
+
+
+@pytest.mark.parametrize("sets", ["finacial", ["financial", "txt"], []])
+def test_an_unknown_feature_set(sets):
+    message = told(lambda: parameters(models={"cascade": {"features": {"sets": sets}}}))
+    assert message.splitlines()[1:] == [
+        f"  models.cascade.features.sets cannot be {sets!r}: give available, or a YAML list of "
+        "any of financial, sentiment, text"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [(baselines.logit(C=-1), "'C' parameter"), (baselines.plain_lightgbm(num_leaves=1), "leaves")],
+)
+def test_a_value_that_a_library_refuses(model, message):
+    assert message in told(lambda: model.fit([[n] for n in range(40)], [0, 1] * 20))
+
+
+def test_a_forgotten_income_statement(tmp_path, caplog):
+    write_demo_market(tmp_path, DemoConfig(firms=50, first_year=2015, file_format="csv"))
+    given = parameters()
+    read_raw_files(tmp_path, given.sources, given.demo, given.rules)
+    assert "was found" not in caplog.text
+    (tmp_path / "FS_Comins.csv").unlink()
+    read_raw_files(tmp_path, given.sources, given.demo, given.rules)
+    assert "No income statement was found" in caplog.text
+
+
+def test_a_bug_keeps_its_traceback():
+    assert told(lambda: int("x")) is None
