@@ -33,7 +33,13 @@ _BOOSTING = {
 
 def _baseline(kind: Callable[..., BaseEstimator], settings: dict[str, Any]) -> LibraryClassifier:
     around = {key: settings[key] for key in ("ranks", "max_rows", "calibrate") if key in settings}
-    return LibraryClassifier(kind(**{k: settings[k] for k in settings.keys() - around}), **around)
+    own = {key: settings[key] for key in settings.keys() - around}
+    # LightGBM and XGBoost take any keyword, and would ignore a misspelt one.
+    if isinstance(kind, type) and not kind.__module__.startswith(("sklearn", "forewarn")):
+        known = {*kind().get_params(), *_ONE_THREAD_LIGHTGBM, *_BOOSTING}
+        if unknown := sorted(own.keys() - known):
+            raise TypeError(f"{kind.__name__} has no setting '{unknown[0]}'")
+    return LibraryClassifier(kind(**own), **around)
 
 
 def logit(**settings: Any) -> LibraryClassifier:
