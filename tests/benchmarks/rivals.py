@@ -7,13 +7,14 @@ import subprocess
 import tempfile
 import time
 from importlib.util import find_spec
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from forewarn.models import BaggingCascadeClassifier
+from forewarn.models import BaggingCascadeClassifier, one_thread
 from forewarn.panel.imputer import PanelImputer
 from forewarn.tables import KEY
 from tests.benchmarks.tasks import PAPER_ONLY, backtest, entry, inputs, prepared
@@ -80,12 +81,27 @@ def against_recipe(task):
         show("Algorithm 1", truth, scores, time.perf_counter() - started)
 
 
+def against_paper_settings(task):
+    """The same for the two networks, against their papers' settings. Times are CPU seconds."""
+    for name in ("factor_bp", "hybrid"):
+        splits = list(yearly_splits(task, entry(name)))
+        X, y, *_ = splits[0]
+        X_new, truth = (pd.concat([split[k] for split in splits]) for k in (2, 3))
+        for path in (entry(name).estimator, f"forewarn.models.paper_{name}"):
+            model = resolve_name(path)(random_state=0, horizon=task.horizon)
+            started = time.process_time()
+            with one_thread():
+                scores = model.fit(X, y).predict_proba(X_new)[:, 1]
+            show(path.rpartition(".")[2], truth, scores, time.process_time() - started)
+
+
 def flaml(X, y, X_new, seconds):
     from flaml import AutoML
 
     automl = AutoML(task="classification", metric="ap", time_budget=seconds, seed=0, verbose=0)
-    automl.fit(X.to_numpy(), y.to_numpy())
-    return automl.predict_proba(X_new.to_numpy())[:, 1]
+    imputer = PanelImputer().fit(X)
+    automl.fit(imputer.transform(X).to_numpy(), y.to_numpy())
+    return automl.predict_proba(imputer.transform(X_new).to_numpy())[:, 1]
 
 
 def autogluon(python):

@@ -109,6 +109,7 @@ def measure(name, task, out, parts, autogluon):
         time_estimators(name, task)
     if "recipes" in parts:
         rivals.against_recipe(task)
+        rivals.against_paper_settings(task)
     if "recipes" in parts and name == "ashare":
         subspace.speed(task.folder)
     if "automl" in parts:
