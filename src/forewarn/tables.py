@@ -137,6 +137,11 @@ class Market:
     provenance: Provenance
 
 
+def years_earlier(keys: pd.MultiIndex, years: int) -> pd.MultiIndex:
+    """Each (firm, fiscal year) that many years before. Lags go by year, never by row."""
+    return keys.set_levels(keys.levels[1] - years, level=1)
+
+
 def date_in_year(year: pd.Series, month_day: str) -> pd.Series:
     """The given day, as ``"04-30"``, of each year."""
     days = {y: pd.Timestamp(f"{y}-{month_day}") for y in year.unique()}

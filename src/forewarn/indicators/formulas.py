@@ -10,15 +10,9 @@ import pandas as pd
 from forewarn.errors import ForewarnError
 from forewarn.indicators.registry import Indicator
 from forewarn.indicators.reports import PublicReports
-from forewarn.tables import ITEMS, KEY
+from forewarn.tables import ITEMS, KEY, years_earlier
 
 VIEWS = ("interim", "year_ago", "quarter_before", "q3", "trailing")
-
-
-def year_positions(keys: pd.MultiIndex, within: pd.MultiIndex, years_back: int) -> np.ndarray:
-    """Where each (firm, year - ``years_back``) stands in ``within``, or -1."""
-    earlier = keys.set_levels(keys.levels[1] - years_back, level=1)
-    return within.get_indexer(earlier)
 
 
 class Formulas(dict[str, Any]):
@@ -72,7 +66,7 @@ class Formulas(dict[str, Any]):
         if years < 1:
             raise TypeError("prior() looks back, so it needs 1 year or more")
         if years not in self._earlier:
-            self._earlier[years] = year_positions(self._keys, self._keys, years)
+            self._earlier[years] = self._keys.get_indexer(years_earlier(self._keys, years))
         found = self._earlier[years]
         return pd.Series(values.to_numpy(float)[found], index=values.index).where(found >= 0)
 

@@ -85,6 +85,11 @@ class LogOddsClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[likelier]
 
 
+def base_log_odds(y: np.ndarray) -> float:
+    """The log-odds of the rate of events, with half an event added (Jeffreys) to keep it finite."""
+    return float(logit((y.sum() + 0.5) / (len(y) + 1)))
+
+
 def platt_line(
     scores: np.ndarray, y: np.ndarray, weight: np.ndarray | None = None
 ) -> tuple[float, float]:

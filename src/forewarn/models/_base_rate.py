@@ -4,9 +4,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
-from forewarn.models._base import LogOddsClassifier
+from forewarn.models._base import LogOddsClassifier, base_log_odds
 
 
 class BaseRateClassifier(LogOddsClassifier):
@@ -14,7 +13,7 @@ class BaseRateClassifier(LogOddsClassifier):
 
     def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
         self.classes_ = np.array([0, 1])
-        self.log_odds_ = float(logit((y.sum() + 0.5) / (len(y) + 1)))
+        self.log_odds_ = base_log_odds(y)
         return self
 
     def decision_function(self, X: pd.DataFrame) -> np.ndarray:

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
 
 from forewarn.config import Config
-from forewarn.models._base import set_everywhere
+from forewarn.models._base import base_log_odds, set_everywhere
 from forewarn.models._ranks import normal_scores, quantile_knots
 from forewarn.models._sampling import Draw
 
@@ -40,7 +40,7 @@ class ConstantMember:
     """Stands in where a draw holds one class, which only happens on tiny data."""
 
     def __init__(self, y: np.ndarray) -> None:
-        self.value = float(logit((y.sum() + 0.5) / (len(y) + 1)))
+        self.value = base_log_odds(y)
 
     def log_odds(self, X: np.ndarray) -> np.ndarray:
         return np.full(len(X), self.value)

@@ -12,7 +12,7 @@ from forewarn.config import Config
 from forewarn.errors import ForewarnError
 from forewarn.indicators import Indicator
 from forewarn.sources.layout import TERM
-from forewarn.tables import KEY
+from forewarn.tables import KEY, years_earlier
 
 OWN = "own"
 AVAILABLE = "available"
@@ -86,7 +86,7 @@ def select(wanted: list[str], columns: pd.Index, indicators: Mapping[str, Indica
 def _years_back(
     table: pd.DataFrame, keys: pd.MultiIndex, feature_set: str, lag: int
 ) -> pd.DataFrame:
-    earlier = table.reindex(keys.set_levels(keys.levels[1] - lag, level=1)).set_axis(keys)
+    earlier = table.reindex(years_earlier(keys, lag)).set_axis(keys)
     return earlier.rename(columns=lambda name: str(Column(feature_set, name, lag)))
 
 
