@@ -11,8 +11,8 @@ from kedro.runner import SequentialRunner
 
 from forewarn.parameters import parse_parameters
 from forewarn.pipeline_registry import register_pipelines
-from forewarn.simulation import DemoConfig, write_demo_market
 from forewarn.sources import read_market
+from forewarn.sources.simulation import DemoConfig, write_demo_market
 from tests.running import PROJECT
 
 

@@ -9,8 +9,8 @@ from forewarn.models.lineup import MAIN_BASELINES, SYSTEMS
 from forewarn.panel.sample import SampleConfig
 from forewarn.pipelines.features import FEATURE_SETS
 from forewarn.pipelines.training.nodes import choose_model
-from forewarn.runs.model_file import load_model
 from forewarn.tables import KEY, Provenance
+from forewarn.watchlist.model_file import load_model
 from tests.running import kedro_run, saved_path, saved_table
 
 pytest.importorskip("torch")

@@ -8,9 +8,9 @@ import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from forewarn.evaluation.backtest import run_folds
+from forewarn.features.inputs import build_features
 from forewarn.indicators import INDICATORS
 from forewarn.models.building import build_model
-from forewarn.panel.features import build_features
 from forewarn.tables import KEY
 from tests.in_memory import compute, demo_market, parameters
 

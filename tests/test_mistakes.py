@@ -13,7 +13,7 @@ from forewarn.hooks import RunHooks
 from forewarn.models import baselines
 from forewarn.pipeline_registry import register_pipelines
 from forewarn.pipelines.ingestion.nodes import read_raw_files
-from forewarn.simulation import DemoConfig, write_demo_market
+from forewarn.sources.simulation import DemoConfig, write_demo_market
 from tests.in_memory import parameters
 from tests.running import PROJECT
 

@@ -7,7 +7,7 @@ import pytest
 
 from forewarn.errors import ForewarnError
 from forewarn.models import building
-from forewarn.simulation import DemoConfig, write_demo_market
+from forewarn.sources.simulation import DemoConfig, write_demo_market
 from forewarn.tables import Provenance
 from tests.in_memory import compute, demo_market, parameters
 from tests.running import kedro_run, saved_path, saved_table

@@ -13,12 +13,12 @@ from kedro.io import AbstractDataset, AbstractVersionedDataset, DatasetError, Ve
 from kedro_datasets._typing import ImagePreview, JSONPreview, TablePreview
 from kedro_datasets.pandas import ParquetDataset
 
+from forewarn.disk import atomic, visible_files
 from forewarn.errors import ForewarnError
 from forewarn.exhibits import Exhibit
-from forewarn.runs.files import atomic, visible_files
 from forewarn.runs.manifest import finished_runs
-from forewarn.runs.model_file import load_model, save_model
 from forewarn.tables import Provenance
+from forewarn.watchlist.model_file import load_model, save_model
 
 
 class RunDataset(AbstractVersionedDataset):

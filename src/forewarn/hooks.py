@@ -12,11 +12,11 @@ from kedro.pipeline import Node, Pipeline
 from pydantic_core import to_jsonable_python
 
 from forewarn.datasets import InputFolder, RunDataset
+from forewarn.disk import folder_hashes, sha256
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.warm_up import warm_up
 from forewarn.models.building import build_estimator
 from forewarn.pipelines.training import MODEL_ENTRY, OPTIONAL
-from forewarn.runs.files import folder_hashes, sha256
 from forewarn.runs.history import changed_inputs, run_lock
 from forewarn.runs.inputs import named_files
 from forewarn.runs.lineage import find_base, still_valid
@@ -28,7 +28,7 @@ from forewarn.runs.manifest import (
     load_manifest,
     manifest_path,
 )
-from forewarn.sources.files import SIMULATED_MARKER
+from forewarn.sources.formats.files import SIMULATED_MARKER
 
 logger = logging.getLogger(__name__)
 

@@ -8,22 +8,22 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, field_validator
 
 from forewarn.config import Config
-from forewarn.download import DownloadConfig
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.folds import BacktestConfig
 from forewarn.evaluation.metrics import AlertConfig
+from forewarn.features.imputer import ImputationConfig
+from forewarn.features.text.config import TextConfig
 from forewarn.indicators import INDICATORS, Indicator
 from forewarn.models.building import ModelConfig
-from forewarn.panel.imputer import ImputationConfig
 from forewarn.panel.labels import HORIZONS, LabelConfig
 from forewarn.panel.sample import SampleConfig
 from forewarn.replication.config import ReplicateConfig
 from forewarn.reporting.config import ReportConfig, ScoreConfig
 from forewarn.rules import Rule, exchange_rules
-from forewarn.simulation import DemoConfig
 from forewarn.sources import SourceConfig
+from forewarn.sources.download import DownloadConfig
+from forewarn.sources.simulation import DemoConfig
 from forewarn.tables import ITEMS
-from forewarn.text.config import TextConfig
 
 
 def _horizon_list(given: Any) -> list[int]:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from forewarn.evaluation.ranking import as_shown
 from forewarn.models.lineup import BASELINES, YARDSTICKS
+from forewarn.watchlist.ranking import as_shown
 from tests.benchmarks.accuracy import figures
 from tests.benchmarks.tasks import Task, backtest, entry, inputs
 

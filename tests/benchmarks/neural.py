@@ -13,10 +13,10 @@ from pathlib import Path
 import pandas as pd
 
 from forewarn.evaluation.metrics import FirmBootstrap, with_intervals
+from forewarn.features.inputs import build_features
 from forewarn.indicators import INDICATORS
 from forewarn.models import HYBRID_ABLATIONS, XGBoostCNNBiLSTMClassifier
 from forewarn.models.building import ModelConfig
-from forewarn.panel.features import build_features
 from forewarn.pipelines.features import FEATURE_SETS
 from forewarn.tables import KEY
 from tests.running import kedro_run, latest_run, saved_table

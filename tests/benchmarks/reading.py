@@ -18,7 +18,8 @@ import numpy as np
 import pandas as pd
 import xlsxwriter
 
-from forewarn.sources import csmar, read_market
+from forewarn.sources import read_market
+from forewarn.sources.layouts import csmar
 
 SHEET = "xl/worksheets/sheet1.xml"
 KEYS = ["Stkcd", "Accper", "Typrep"]

@@ -14,8 +14,8 @@ import pandas as pd
 from lightgbm import LGBMClassifier
 from sklearn.metrics import average_precision_score, roc_auc_score
 
+from forewarn.features.imputer import PanelImputer
 from forewarn.models import BaggingCascadeClassifier, one_thread
-from forewarn.panel.imputer import PanelImputer
 from forewarn.tables import KEY
 from tests.benchmarks.tasks import PAPER_ONLY, backtest, entry, inputs, prepared
 

@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from forewarn.simulation import DemoConfig, write_demo_market
+from forewarn.sources.simulation import DemoConfig, write_demo_market
 from tests.running import kedro_run, latest_run, saved_path, saved_table
 
 FIRST_YEAR = 2017

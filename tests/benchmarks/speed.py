@@ -17,7 +17,7 @@ import psutil
 
 from forewarn.models.building import build_model
 from forewarn.models.lineup import SYSTEMS
-from forewarn.simulation import DemoConfig, write_demo_market
+from forewarn.sources.simulation import DemoConfig, write_demo_market
 from tests.benchmarks import rivals, subspace
 from tests.benchmarks.tasks import Task, entry, prepared
 from tests.running import PROJECT, latest_run

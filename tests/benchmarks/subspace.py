@@ -22,11 +22,11 @@ from sklearn.svm import SVC
 
 from forewarn.evaluation.feature_sets import measure_combinations, score_combinations
 from forewarn.evaluation.metrics import AlertConfig, FirmBootstrap, with_intervals
+from forewarn.features.imputer import PanelImputer
+from forewarn.features.inputs import build_features
 from forewarn.indicators import INDICATORS
 from forewarn.models import FusionSubspaceClassifier, baselines, one_thread
 from forewarn.models.building import build_model
-from forewarn.panel.features import build_features
-from forewarn.panel.imputer import PanelImputer
 from forewarn.panel.labels import label
 from forewarn.pipelines.features import FEATURE_SETS
 from forewarn.sources import read_market

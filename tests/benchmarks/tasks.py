@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from forewarn.evaluation.backtest import measured_folds, run_folds
+from forewarn.features.inputs import build_features
 from forewarn.indicators import INDICATORS
 from forewarn.models.building import ModelConfig, build_model
-from forewarn.panel.features import build_features
 from forewarn.sources import read_market
 from forewarn.tables import KEY
 from tests.in_memory import compute, parameters

@@ -22,13 +22,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import rjieba
 
+from forewarn.features.inputs import FeatureConfig, build_features
+from forewarn.features.text.config import TextConfig
+from forewarn.features.text.features import text_tables
+from forewarn.features.text.terms import TermSelector
+from forewarn.features.text.word_lists import is_chinese, load_word_lists
 from forewarn.indicators import INDICATORS
-from forewarn.panel.features import FeatureConfig, build_features
 from forewarn.sources import read_market
-from forewarn.text.config import TextConfig
-from forewarn.text.features import text_tables
-from forewarn.text.terms import TermSelector
-from forewarn.text.word_lists import is_chinese, load_word_lists
 
 CHARACTERS = 10_000
 YEARS = range(2008, 2021)

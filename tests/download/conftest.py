@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from forewarn.download import DownloadConfig, download_market
+from forewarn.sources.download import DownloadConfig, download_market
 
 LISTED = datetime.date(2015, 6, 1)
 LEFT = datetime.date(2021, 7, 1)

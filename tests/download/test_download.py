@@ -7,9 +7,9 @@ import pytest
 from kedro.io import DataCatalog, MemoryDataset
 from kedro.runner import SequentialRunner
 
-from forewarn.download import DownloadConfig, download_market
 from forewarn.errors import ForewarnError
 from forewarn.pipelines.download import create_pipeline
+from forewarn.sources.download import DownloadConfig, download_market
 
 BALANCE = ("stock_balance_sheet_by_report_em", "SZ000001")
 

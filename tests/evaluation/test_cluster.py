@@ -13,8 +13,8 @@ from forewarn.errors import ForewarnError
 from forewarn.evaluation import workers
 from forewarn.evaluation.backtest import run_folds
 from forewarn.evaluation.workers import Job, Workers
+from forewarn.features.imputer import PanelImputer
 from forewarn.models.building import build_model
-from forewarn.panel.imputer import PanelImputer
 from forewarn.replication.experiments import Protocol, entry
 from forewarn.replication.kept import KeptFits
 from forewarn.tables import KEY

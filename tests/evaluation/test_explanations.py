@@ -9,8 +9,11 @@ from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 
-from forewarn.evaluation import explanations
-from forewarn.evaluation.explanations import (
+from forewarn.features.imputer import PanelImputer
+from forewarn.features.text.features import TOKENS_COLUMN
+from forewarn.models import BaggingCascadeClassifier
+from forewarn.watchlist import explanations
+from forewarn.watchlist.explanations import (
     BASELINE,
     by_indicator,
     combine_horizons,
@@ -18,10 +21,7 @@ from forewarn.evaluation.explanations import (
     explain_risk,
     importance,
 )
-from forewarn.models import BaggingCascadeClassifier
-from forewarn.models.forecaster import FittedModel, blend
-from forewarn.panel.imputer import PanelImputer
-from forewarn.text.features import TOKENS_COLUMN
+from forewarn.watchlist.forecaster import FittedModel, blend
 
 A, A1, B, C = "financial__a__t0", "financial__a__t1", "financial__b__t0", "financial__c__t0"
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forewarn.evaluation import quality
+from forewarn.panel import quality
 from forewarn.panel.rows import annual_reports, firm_years
 from tests.in_memory import demo_market
 

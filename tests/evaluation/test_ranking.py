@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.backtest import measured_folds
-from forewarn.evaluation.ranking import MIN_RECORD, as_shown, rankings, with_blend
 from forewarn.models.building import ModelConfig
 from forewarn.pipeline_registry import register_pipelines
 from forewarn.pipelines.training.nodes import gather_scores
+from forewarn.watchlist.ranking import MIN_RECORD, as_shown, rankings, with_blend
 from tests.replication import studies
 
 

@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forewarn.evaluation import track_record
-from forewarn.evaluation.drift import drift, reference_bins
-from forewarn.evaluation.grades import jeffreys_tests, migration
 from forewarn.evaluation.metrics import AlertConfig, point_measures
 from forewarn.evaluation.validation import curves
+from forewarn.watchlist import track_record
+from forewarn.watchlist.drift import drift, reference_bins
+from forewarn.watchlist.grades import jeffreys_tests, migration
 
 # Each firm's risk on the lists of fiscal 2010 to 2012, and its designation.
 HISTORY = {

@@ -15,7 +15,7 @@ from forewarn.models._library import GaussianSVC
 from forewarn.models._sampling import thinned
 from forewarn.models.building import ModelConfig, build_estimator
 from forewarn.models.lineup import BASELINES
-from forewarn.runs.model_file import load_model, save_model
+from forewarn.watchlist.model_file import load_model, save_model
 from tests.running import PROJECT
 
 ENTRIES = yaml.safe_load((PROJECT / "conf/base/parameters_baselines.yml").read_text())["models"]

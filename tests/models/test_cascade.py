@@ -12,10 +12,10 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from forewarn.models import BaggingCascadeClassifier, paper_cascade
-from forewarn.models._cascade import _traced
 from forewarn.models._ranks import normal_scores, quantile_knots
 from forewarn.models._sampling import bootstrap_counts, draw_rows
-from forewarn.runs.model_file import load_model, save_model
+from forewarn.models.cascade.classifier import _traced
+from forewarn.watchlist.model_file import load_model, save_model
 
 STUMPS = {"num_leaves": 2, "colsample_bytree": 1.0, "n_estimators": 25, "learning_rate": 0.3}
 

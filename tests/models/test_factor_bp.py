@@ -11,9 +11,9 @@ from sklearn.utils.estimator_checks import check_estimator
 from forewarn.errors import ForewarnError
 from forewarn.exhibits import Exhibit
 from forewarn.models import FactorBPClassifier, FactorScores, paper_factor_bp
-from forewarn.models._backpropagation import BackPropagation, Rows, forward
 from forewarn.models._inputs import Scaler, validation_split
-from forewarn.runs.model_file import load_model, save_model
+from forewarn.models.factor_bp.backpropagation import BackPropagation, Rows, forward
+from forewarn.watchlist.model_file import load_model, save_model
 
 
 def planted(n_firms=200, seed=0):

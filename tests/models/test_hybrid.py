@@ -12,12 +12,12 @@ from forewarn.errors import ForewarnError
 from forewarn.models import (
     HYBRID_ABLATIONS,
     XGBoostCNNBiLSTMClassifier,
-    _torch_process,
     paper_hybrid,
+    torch_process,
 )
-from forewarn.models._branches import TokenSequences, YearlySeries
-from forewarn.models._screening import Screening, TreeSettings
-from forewarn.runs.model_file import save_model
+from forewarn.models.hybrid.branches import TokenSequences, YearlySeries
+from forewarn.models.hybrid.screening import Screening, TreeSettings
+from forewarn.watchlist.model_file import save_model
 
 # The tests never import torch themselves: on macOS it must stay out of this process.
 TOKENS = "text__tokens__t0"
@@ -191,16 +191,16 @@ APART = """
 import sys
 import lightgbm, numpy as np, pandas as pd
 from sklearn.base import clone
-from forewarn.models import _torch_process
-from forewarn.runs.model_file import load_model
+from forewarn.models.hybrid import torch_process
+from forewarn.watchlist.model_file import load_model
 
-_torch_process.KEEP_APART = True
+torch_process.KEEP_APART = True
 saved, X = load_model("model.skops"), pd.read_parquet("X.parquet")
 again = clone(saved).fit(X, np.load("y.npy"))
 np.save("scores.npy", [saved.decision_function(X), again.decision_function(X)])
 loaded = lambda: {"torch", "lightgbm", "xgboost"} & set(__import__("sys").modules)
 assert loaded() == {"lightgbm", "xgboost"}
-assert _torch_process.torch_process().submit(loaded).result() == {"torch"}
+assert torch_process.torch_process().submit(loaded).result() == {"torch"}
 """
 
 
@@ -214,7 +214,7 @@ def test_a_new_process_that_keeps_torch_apart_loads_and_refits_to_the_same_score
 
 
 def test_without_torch_it_says_how_to_install_it(whole, monkeypatch):
-    monkeypatch.setattr(_torch_process, "find_spec", lambda name: None)
+    monkeypatch.setattr(torch_process, "find_spec", lambda name: None)
     X, y = everything()
     for use in (lambda: hybrid().fit(X, y), lambda: whole.predict_proba(X)):
         with pytest.raises(ForewarnError, match="pip install torch"):

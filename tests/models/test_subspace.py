@@ -14,10 +14,10 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from forewarn.models import FusionSubspaceClassifier
-from forewarn.models._evidence import fused_log_odds, optimised_weights
-from forewarn.models._fusion_lasso import augmented_lasso, fusion_matrix, fusion_rows
-from forewarn.models._subspace import _firm_folds
-from forewarn.runs.model_file import load_model, save_model
+from forewarn.models.subspace.classifier import _firm_folds
+from forewarn.models.subspace.evidence import fused_log_odds, optimised_weights
+from forewarn.models.subspace.fusion_lasso import augmented_lasso, fusion_matrix, fusion_rows
+from forewarn.watchlist.model_file import load_model, save_model
 
 COLUMNS = [
     *("financial__roa__t0", "sentiment__net_tone__t1"),

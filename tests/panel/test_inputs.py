@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from forewarn.errors import ForewarnError
+from forewarn.features.imputer import PanelImputer
+from forewarn.features.indicators import indicator_table
+from forewarn.features.inputs import FeatureConfig, build_features
 from forewarn.indicators import INDICATORS, Indicator, with_own
-from forewarn.panel.features import FeatureConfig, build_features
-from forewarn.panel.imputer import PanelImputer
-from forewarn.panel.indicators import indicator_table
 from forewarn.rules import exchange_rules
 from forewarn.tables import ITEMS, statutory_deadline
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from forewarn.errors import ForewarnError
 from forewarn.indicators import INDICATORS
-from forewarn.panel.grade_exhibits import cluster_exhibits
 from forewarn.panel.grades import GRADES, KMeansConfig, fit_grades, in_warning, kmeans_grades
-from forewarn.runs.model_file import load_model, save_model
+from forewarn.panel.kmeans_exhibits import cluster_exhibits
+from forewarn.watchlist.model_file import load_model, save_model
 
 SICKER = {"roa": -0.05, "operating_margin": -0.1, "debt_ratio": 0.15, "current_ratio": -0.4}
 

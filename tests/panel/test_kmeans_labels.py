@@ -4,8 +4,8 @@ import pytest
 
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.folds import BacktestConfig
-from forewarn.panel.grade_exhibits import cross_table
-from forewarn.panel.grade_labels import at_risk_of_warning, grade_outcomes
+from forewarn.panel.kmeans_exhibits import cross_table
+from forewarn.panel.kmeans_labels import at_risk_of_warning, grade_outcomes
 from forewarn.panel.labels import LabelConfig, label
 from forewarn.pipelines.labelling import nodes
 from forewarn.tables import KEY, Provenance

@@ -5,9 +5,9 @@ import pandas as pd
 from scipy.special import expit
 
 from forewarn.evaluation.workers import Workers
+from forewarn.features.imputer import PanelImputer
+from forewarn.features.inputs import FeatureConfig
 from forewarn.indicators import INDICATORS
-from forewarn.panel.features import FeatureConfig
-from forewarn.panel.imputer import PanelImputer
 from forewarn.replication.config import Budget
 from forewarn.replication.experiments import Experiment, Protocol, Study, Target, Variant, entry
 from forewarn.replication.results import gather_results

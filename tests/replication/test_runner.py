@@ -8,8 +8,8 @@ from sklearn.metrics import recall_score, roc_auc_score
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 from forewarn.errors import ForewarnError
+from forewarn.features.imputer import PanelImputer
 from forewarn.models import baselines
-from forewarn.panel.imputer import PanelImputer
 from forewarn.replication import kept as kept_module
 from forewarn.replication.config import ReplicateConfig
 from forewarn.replication.experiments import Protocol

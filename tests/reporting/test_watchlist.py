@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from forewarn.errors import ForewarnError
-from forewarn.evaluation.explanations import BASELINE
 from forewarn.reporting import reasons
-from forewarn.reporting.edition import Edition
-from forewarn.reporting.scoring import chances
 from forewarn.reporting.spreadsheets import to_csv, to_xlsx
 from forewarn.reporting.words import Words
+from forewarn.watchlist.edition import Edition
+from forewarn.watchlist.explanations import BASELINE
+from forewarn.watchlist.scoring import chances
 from tests.reporting.reports import AWKWARD, market, run, scored, trained, until
 
 LIST_ONLY = ("watchlist", "set_apart", "edition", "drift")

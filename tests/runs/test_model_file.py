@@ -5,8 +5,8 @@ import zipfile
 import pytest
 
 from forewarn.errors import ForewarnError
-from forewarn.runs import model_file
-from forewarn.runs.model_file import load_model, save_model
+from forewarn.watchlist import model_file
+from forewarn.watchlist.model_file import load_model, save_model
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_a_newer_format_is_refused(path, monkeypatch):
 
 def test_saving_leaves_torch_unloaded(path):
     program = (
-        "import sys; from forewarn.runs.model_file import save_model;"
+        "import sys; from forewarn.watchlist.model_file import save_model;"
         "save_model([], sys.argv[1]); sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program, path]).returncode == 0

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from forewarn.command import main
 from forewarn.datasets import TableDataset
 from forewarn.runs.manifest import all_runs, finished_runs
-from forewarn.simulation import DemoConfig, write_demo_market
+from forewarn.sources.simulation import DemoConfig, write_demo_market
 from tests.running import PROJECT, command, kedro_run, latest_run, saved_table
 
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from forewarn.errors import ForewarnError
-from forewarn.simulation import DemoConfig, write_demo_market
+from forewarn.sources.simulation import DemoConfig, write_demo_market
 
 
 def small(**changes):

@@ -6,10 +6,15 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 from sklearn.metrics import roc_auc_score
 
-from forewarn.simulation import DemoConfig, simulate_market
-from forewarn.simulation.balance import CURRENT_ASSETS, LOANS, LONG_TERM_ASSETS, TRADE_LIABILITIES
-from forewarn.simulation.firms import draw_firms
 from forewarn.sources.codes import SIMULATED_A_SHARE
+from forewarn.sources.simulation import DemoConfig, simulate_market
+from forewarn.sources.simulation.balance import (
+    CURRENT_ASSETS,
+    LOANS,
+    LONG_TERM_ASSETS,
+    TRADE_LIABILITIES,
+)
+from forewarn.sources.simulation.firms import draw_firms
 from forewarn.tables import statutory_deadline
 
 small_markets = st.builds(

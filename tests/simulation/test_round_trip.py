@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forewarn.simulation import DemoConfig, simulate_market, write_demo_market
-from forewarn.simulation.exports import BLANK_WHEN_ZERO, SOMETIMES_BLANK
-from forewarn.simulation.fields import ITEM_NAMES
-from forewarn.simulation.firms import CODES
 from forewarn.sources import read_market
+from forewarn.sources.simulation import DemoConfig, simulate_market, write_demo_market
+from forewarn.sources.simulation.exports import BLANK_WHEN_ZERO, SOMETIMES_BLANK
+from forewarn.sources.simulation.fields import ITEM_NAMES
+from forewarn.sources.simulation.firms import CODES
 from forewarn.tables import DESIGNATED, LEFT, RESTORED
 
 CONFIG = DemoConfig(firms=150, first_year=2015)
@@ -66,7 +66,7 @@ def test_firms_and_events_come_back(market, truth):
 def test_formats_and_split_files_read_alike(tmp_path, monkeypatch):
     settings = {"firms": 15, "first_year": 2019, "last_year": 2021}
     write_demo_market(tmp_path / "xlsx", DemoConfig(file_format="xlsx", **settings))
-    monkeypatch.setattr("forewarn.simulation.files.ROWS_PER_FILE", 100)
+    monkeypatch.setattr("forewarn.sources.simulation.files.ROWS_PER_FILE", 100)
     write_demo_market(tmp_path / "csv", DemoConfig(file_format="csv", **settings))
     assert (tmp_path / "csv" / "FS_Combas-1.csv").exists()
     xlsx, csv = read_market(tmp_path / "xlsx"), read_market(tmp_path / "csv")
@@ -76,7 +76,7 @@ def test_formats_and_split_files_read_alike(tmp_path, monkeypatch):
 
 def test_firms_beyond_the_code_ranges_are_read_only_from_a_simulation(tmp_path, monkeypatch):
     few = {market: codes[:3] for market, codes in CODES.items()}
-    monkeypatch.setattr("forewarn.simulation.firms.CODES", few)
+    monkeypatch.setattr("forewarn.sources.simulation.firms.CODES", few)
     write_demo_market(tmp_path, DemoConfig(firms=40, first_year=2020))
     firms = read_market(tmp_path).firms
     assert firms["board"].count() == 40

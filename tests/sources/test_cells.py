@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forewarn.sources import cells
+from forewarn.sources.formats import cells
 
 SEEDED = settings(derandomize=True, max_examples=30, deadline=None, database=None)
 

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from forewarn.sources import csmar
+from forewarn.sources.layouts import csmar
 
 CODE = r"\b[A-F]\d{6}(?:\d{3}|[A-C])?\b"
 

@@ -13,8 +13,8 @@ import pandas as pd
 
 from forewarn.indicators import INDICATORS
 from forewarn.pipelines.features import FEATURE_SETS
-from forewarn.runs.model_file import FORMAT_VERSION, save_model
 from forewarn.tables import KEY
+from forewarn.watchlist.model_file import FORMAT_VERSION, save_model
 from tests.in_memory import compute, demo_market
 from tests.running import kedro_run, latest_run
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forewarn.evaluation.explanations import explain_risk
 from forewarn.indicators import INDICATORS
-from forewarn.models.forecaster import log_odds
 from forewarn.parameters import parse_parameters
 from forewarn.pipeline_registry import register_pipelines
 from forewarn.pipelines.features import FEATURE_SETS
-from forewarn.runs.model_file import FORMAT_VERSION, load_model
+from forewarn.watchlist.explanations import explain_risk
+from forewarn.watchlist.forecaster import log_odds
+from forewarn.watchlist.model_file import FORMAT_VERSION, load_model
 from tests.running import latest_run
 
 FOLDERS = [Path(__file__).with_name(f"format_{n + 1}") for n in range(FORMAT_VERSION)]

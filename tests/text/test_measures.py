@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forewarn.errors import ForewarnError
-from forewarn.text.config import TextConfig
-from forewarn.text.features import text_tables
-from forewarn.text.measures import NAMES, levels
-from forewarn.text.tokens import Tokeniser
-from forewarn.text.word_lists import load_word_lists
+from forewarn.features.text.config import TextConfig
+from forewarn.features.text.features import text_tables
+from forewarn.features.text.measures import NAMES, levels
+from forewarn.features.text.tokens import Tokeniser
+from forewarn.features.text.word_lists import load_word_lists
 
 LISTS = load_word_lists()
 
@@ -114,7 +114,7 @@ def test_a_document_measures_the_same_alone_and_wrapped_anywhere(tokenise, texts
 
 
 def test_changes_are_from_the_same_firms_year_before(monkeypatch):
-    monkeypatch.setattr("forewarn.text.features.CHARACTERS_AT_ONCE", 5)
+    monkeypatch.setattr("forewarn.features.text.features.CHARACTERS_AT_ONCE", 5)
     sentiment, _ = tables(
         ("B", 2020, "2021-03-01", "strong"),
         ("A", 2019, "2020-03-01", "weak sales"),

@@ -6,11 +6,11 @@ import pytest
 
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.feature_sets import study_folds
+from forewarn.features.text.config import TextConfig
 from forewarn.indicators import INDICATORS
-from forewarn.runs.model_file import load_model, save_model
 from forewarn.sources import OwnTable, SourceConfig, read_market
 from forewarn.tables import KEY
-from forewarn.text.config import TextConfig
+from forewarn.watchlist.model_file import load_model, save_model
 from tests.in_memory import compute, demo_market
 
 STUDY = "exhibits_of_feature_sets"

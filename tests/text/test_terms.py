@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from forewarn.runs.model_file import load_model, save_model
-from forewarn.text.features import TOKENS_COLUMN
-from forewarn.text.terms import TermSelector
+from forewarn.features.text.features import TOKENS_COLUMN
+from forewarn.features.text.terms import TermSelector
+from forewarn.watchlist.model_file import load_model, save_model
 
 
 def frame(texts):

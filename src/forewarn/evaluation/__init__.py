@@ -1,1 +1,1 @@
-"""Folds, the backtest, its metrics, and explanations."""
+"""The backtest: folds, fitting, tuning, workers and metrics."""

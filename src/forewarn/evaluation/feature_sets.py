@@ -11,8 +11,8 @@ from forewarn.evaluation.folds import REST_OF_YEAR
 from forewarn.evaluation.metrics import AlertConfig, FirmBootstrap, compare_models
 from forewarn.evaluation.validation import backtest_rows
 from forewarn.exhibits import Exhibit
+from forewarn.features.text.config import TextConfig
 from forewarn.tables import KEY
-from forewarn.text.config import TextConfig
 
 SYMBOLS = {FINANCIAL: "F1", SENTIMENT: "F2", TEXT: "F3"}
 PAPER_HORIZONS = {3, 4, 5}

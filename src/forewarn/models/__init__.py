@@ -7,17 +7,17 @@ from forewarn.models._base import LogOddsClassifier, one_thread, set_everywhere
 
 # Each is imported when first used, so that a process loads only the libraries that it needs.
 _MODULES = {
-    "BaggingCascadeClassifier": "_cascade",
+    "BaggingCascadeClassifier": "cascade.classifier",
     "BaseRateClassifier": "_base_rate",
-    "paper_cascade": "_cascade",
-    "FactorBPClassifier": "_factor_bp",
-    "paper_factor_bp": "_factor_bp",
-    "FactorScores": "_factors",
-    "FusionSubspaceClassifier": "_subspace",
+    "paper_cascade": "cascade.classifier",
+    "FactorBPClassifier": "factor_bp.classifier",
+    "paper_factor_bp": "factor_bp.classifier",
+    "FactorScores": "factor_bp.factors",
+    "FusionSubspaceClassifier": "subspace.classifier",
     "SingleScoreClassifier": "_single_score",
-    "XGBoostCNNBiLSTMClassifier": "_hybrid",
-    "paper_hybrid": "_hybrid",
-    "HYBRID_ABLATIONS": "_hybrid",
+    "XGBoostCNNBiLSTMClassifier": "hybrid.classifier",
+    "paper_hybrid": "hybrid.classifier",
+    "HYBRID_ABLATIONS": "hybrid.classifier",
 }
 
 __all__ = ["LogOddsClassifier", "one_thread", "set_everywhere", *_MODULES]

@@ -11,8 +11,8 @@ from sklearn.pipeline import Pipeline
 from forewarn.columns import TEXT
 from forewarn.config import Config
 from forewarn.errors import ForewarnError
-from forewarn.panel.features import AVAILABLE, FeatureConfig
-from forewarn.text.terms import TermSelector
+from forewarn.features.inputs import AVAILABLE, FeatureConfig
+from forewarn.features.text.terms import TermSelector
 
 
 class ModelConfig(Config):

@@ -1,1 +1,1 @@
-"""From canonical tables to rows, labels, indicators and model inputs."""
+"""Who is at risk in each year, and what became of them: the rows and their labels."""

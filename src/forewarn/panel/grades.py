@@ -13,8 +13,8 @@ from threadpoolctl import threadpool_limits
 
 from forewarn.config import Config
 from forewarn.errors import ForewarnError
+from forewarn.features.inputs import OWN, select
 from forewarn.indicators import INDICATORS, Indicator
-from forewarn.panel.features import OWN, select
 from forewarn.tables import KEY
 
 # Healthiest first. The last is the warning cluster.
@@ -212,6 +212,6 @@ def kmeans_grades(
     """Each row's grade, from one clustering of them all, as in the paper.
 
     A row's grade depends on its own indicators and on later years' rows. To predict it from the
-    same indicators is circular; ``forewarn.panel.grade_labels`` makes labels for a forecast.
+    same indicators is circular; ``forewarn.panel.kmeans_labels`` makes labels for a forecast.
     """
     return fit_grades(table, config, seed, known).predict(table)

@@ -7,9 +7,9 @@ import pandas as pd
 
 from forewarn.config import Config
 from forewarn.errors import ForewarnError
+from forewarn.events import events_by_year, nearest_event
 from forewarn.indicators.reports import scoring_dates
 from forewarn.panel.grades import KMeansConfig
-from forewarn.panel.rows import events_by_year, nearest_event
 from forewarn.tables import DESIGNATED, KEY, LEFT, Provenance
 
 HORIZONS = (1, 2, 3, 4, 5)

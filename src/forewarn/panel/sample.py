@@ -10,8 +10,8 @@ from pydantic import BeforeValidator, ConfigDict, StringConstraints
 
 from forewarn.config import Config
 from forewarn.errors import ForewarnError
-from forewarn.panel.code_lists import read_firm_codes
 from forewarn.panel.rows import AT_RISK
+from forewarn.sources.code_lists import read_firm_codes
 
 __all__ = ["SampleConfig", "firms_in_sample", "only_firms", "read_firm_codes", "restrict_sample"]
 

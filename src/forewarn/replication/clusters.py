@@ -10,8 +10,8 @@ import pandas as pd
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.folds import BacktestConfig, backtest_years, walk_forward_folds
 from forewarn.indicators import Indicator
-from forewarn.panel.grade_labels import grade_outcomes, grade_rows, outcome_vintages
 from forewarn.panel.grades import HealthGrades, KMeansConfig, TooFewRows, fit_grades, in_warning
+from forewarn.panel.kmeans_labels import grade_outcomes, grade_rows, outcome_vintages
 from forewarn.panel.labels import label
 from forewarn.replication.experiments import SAME_YEAR, Target
 from forewarn.tables import KEY

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import BeforeValidator, Field, PositiveInt
 
 from forewarn.config import Config
-from forewarn.panel.features import OWN
+from forewarn.features.inputs import OWN
 
 
 class Budget(NamedTuple):

@@ -10,12 +10,12 @@ import pandas as pd
 from forewarn.columns import FINANCIAL
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.metrics import FirmBootstrap, with_intervals
-from forewarn.evaluation.ranking import as_shown
 from forewarn.exhibits import Exhibit
 from forewarn.replication.experiments import Experiment, Variant
 from forewarn.replication.measures import FALSE_ALARM_RATES, HEADINGS, SAME_YEARS, measure, roc
 from forewarn.replication.trials import RANDOM, WALK, Runner, Trial
 from forewarn.tables import KEY, Provenance
+from forewarn.watchlist.ranking import as_shown
 
 PRINTED = "Printed"
 # Parts a column's group from its heading.

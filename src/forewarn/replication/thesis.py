@@ -8,8 +8,8 @@ from scipy import stats
 
 from forewarn.errors import ForewarnError
 from forewarn.exhibits import Exhibit
+from forewarn.features.inputs import select
 from forewarn.indicators import Indicator
-from forewarn.panel.features import select
 from forewarn.replication.config import ReplicateConfig
 from forewarn.replication.results import GROUP
 from forewarn.tables import KEY

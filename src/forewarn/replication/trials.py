@@ -15,15 +15,15 @@ from sklearn.pipeline import Pipeline
 
 from forewarn.evaluation.backtest import Fit, fit_and_score, with_progress
 from forewarn.evaluation.workers import Job, Workers
+from forewarn.features.inputs import build_features
 from forewarn.models import one_thread
 from forewarn.models.building import ModelConfig, build_model
-from forewarn.models.forecaster import log_odds
-from forewarn.panel.features import build_features
 from forewarn.replication.experiments import Experiment, Study, Variant
 from forewarn.replication.kept import Fitted, KeptFits, digest, model_digest
 from forewarn.replication.measures import SAME_YEARS, auc, measure, roc
 from forewarn.replication.splits import Split, random_splits, walk_splits, walked_years
 from forewarn.tables import KEY
+from forewarn.watchlist.forecaster import log_odds
 
 logger = logging.getLogger(__name__)
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forewarn.evaluation.track_record import AS_SHOWN
 from forewarn.exhibits import Exhibit
 from forewarn.models.lineup import RIVALS
 from forewarn.reporting.palette import ACCENT, ALARM, INK, MUTED, OTHERS, RULE
 from forewarn.reporting.words import Words
+from forewarn.watchlist.track_record import AS_SHOWN
 
 Chart = Callable[[Any], None]
 

@@ -9,11 +9,11 @@ import pandas as pd
 from scipy.special import expit
 
 from forewarn.columns import Column
-from forewarn.evaluation.explanations import BASELINE, by_group
 from forewarn.indicators import INDICATORS
 from forewarn.reporting.reasons import Peers
 from forewarn.reporting.words import Words, chance
 from forewarn.tables import KEY
+from forewarn.watchlist.explanations import BASELINE, by_group
 
 # What a credit analyst reads first.
 KEY_RATIOS = (

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from forewarn.evaluation.folds import REST_OF_YEAR
-from forewarn.evaluation.grades import letters
 from forewarn.panel.labels import HORIZONS
-from forewarn.reporting.edition import Edition
 from forewarn.reporting.reasons import LEAST_PEERS
 from forewarn.reporting.words import Words
-from forewarn.sources.rule_labels import RULE_SOURCE
+from forewarn.sources.events.rule_labels import RULE_SOURCE
+from forewarn.watchlist.edition import Edition
+from forewarn.watchlist.grades import letters
 
 
 def grade_bands(limits: Sequence[float]) -> dict[str, str]:

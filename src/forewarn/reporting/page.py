@@ -13,17 +13,17 @@ from markupsafe import Markup
 
 from forewarn.columns import FINANCIAL, Column
 from forewarn.evaluation.folds import headline
-from forewarn.evaluation.grades import letters
 from forewarn.evaluation.metrics import AlertConfig
 from forewarn.exhibits import Exhibit
 from forewarn.indicators import INDICATORS
 from forewarn.reporting import cells, palette
 from forewarn.reporting.config import ReportConfig
-from forewarn.reporting.edition import Edition
 from forewarn.reporting.figures import Chart, Charts, exhibit_chart, svg
 from forewarn.reporting.firm_views import firm_views
 from forewarn.reporting.notes import cautions, grade_bands, list_notes
 from forewarn.reporting.words import Words, chance, decimal, percent
+from forewarn.watchlist.edition import Edition
+from forewarn.watchlist.grades import letters
 
 # Parameters that say where and how a run was carried out, and nothing about its result.
 _UNSHOWN = {"input_dir", "output_dir", "n_jobs", "cluster", "download", "replicate", "own"}

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from forewarn.columns import Column
-from forewarn.evaluation.explanations import BASELINE, by_indicator, indicator_of
+from forewarn.features.text.features import TOKENS_COLUMN
 from forewarn.indicators import Indicator
 from forewarn.reporting.words import Words
-from forewarn.text.features import TOKENS_COLUMN
+from forewarn.watchlist.explanations import BASELINE, by_indicator, indicator_of
 
 # A firm in a smaller industry, or in none, is set against the whole market.
 LEAST_PEERS = 10

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from forewarn.evaluation.grades import letters
-from forewarn.reporting.edition import Edition
 from forewarn.reporting.notes import list_notes
 from forewarn.reporting.palette import INK, grade_colours
 from forewarn.reporting.words import Words
+from forewarn.watchlist.edition import Edition
+from forewarn.watchlist.grades import letters
 
 # What a spreadsheet takes for the start of a formula.
 _FORMULA = r"^(?=[\t\r]|\s*[=+\-@＝＋－＠])"

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from forewarn.evaluation.grades import grade
 from forewarn.evaluation.metrics import AlertConfig, alerts
 from forewarn.reporting.reasons import Peers
-from forewarn.reporting.scoring import DISTRESSED, RANKED
 from forewarn.reporting.words import Words
 from forewarn.rules import TESTS
 from forewarn.tables import KEY
+from forewarn.watchlist.grades import grade
+from forewarn.watchlist.scoring import DISTRESSED, RANKED
 
 _SUFFIXES = {"SSE": ".SH", "SZSE": ".SZ", "BSE": ".BJ"}
 

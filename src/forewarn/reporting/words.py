@@ -11,10 +11,10 @@ import pandas as pd
 import yaml
 
 from forewarn.columns import FINANCIAL, TEXT, Column
+from forewarn.features.text.features import TOKENS_COLUMN
+from forewarn.features.text.measures import NAMES
 from forewarn.indicators import GROUPS, INDICATORS, Indicator
 from forewarn.reporting.config import Language
-from forewarn.text.features import TOKENS_COLUMN
-from forewarn.text.measures import NAMES
 
 NOTHING = "–"
 _LANGUAGES = ("en", "zh")
@@ -24,7 +24,12 @@ _MAGNITUDES = {"en": {1e9: "bn", 1e6: "m"}, "zh": {1e8: "亿", 1e4: "万"}}
 @cache
 def wording() -> dict[str, Any]:
     """``words`` in both languages by key, and the Chinese for other stages' ``phrases``."""
-    return yaml.safe_load(files(__package__).joinpath("words.yml").read_text(encoding="utf-8"))
+    pages = sorted(files(__package__).joinpath("translations").iterdir(), key=str)
+    parts = [yaml.safe_load(page.read_bytes()) for page in pages]
+    return {
+        section: {key: text for part in parts for key, text in part.get(section, {}).items()}
+        for section in ("words", "phrases")
+    }
 
 
 def _minus(text: str) -> str:
@@ -55,7 +60,7 @@ def decimal(value: float, digits: int = 3) -> str:
 
 
 class Words:
-    """Call it with a key of words.yml, and the values for its braces."""
+    """Call it with a key of the translations, and the values for its braces."""
 
     def __init__(
         self,

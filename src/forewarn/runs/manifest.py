@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
+from forewarn.disk import atomic
 from forewarn.errors import ForewarnError
-from forewarn.runs.files import atomic
 
 FORMAT_VERSION = 1
 MANIFESTS = Path("08_reporting", "manifest.json")

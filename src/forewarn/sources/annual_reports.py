@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from forewarn.sources.files import RawFile
-from forewarn.sources.sheets import decode
+from forewarn.sources.formats.files import RawFile
+from forewarn.sources.formats.sheets import decode
 
 REPORT_FORMATS = (".txt", ".pdf")
 

@@ -10,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 
 from forewarn.sources.annual_reports import ReportName
-from forewarn.sources.cells import map_distinct
 from forewarn.sources.codes import stock_code
-from forewarn.sources.layout import PERIOD, Layout, Role, Tables
+from forewarn.sources.formats.cells import map_distinct
+from forewarn.sources.layouts.layout import PERIOD, Layout, Role, Tables
 from forewarn.sources.selection import Selection
 from forewarn.tables import date_in_year, statutory_deadline
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from forewarn.sources.codes import listing_place
-from forewarn.sources.layout import Role, Tables, with_role
+from forewarn.sources.layouts.layout import Role, Tables, with_role
 
 DETAILS = {
     **dict.fromkeys(["firm_id", "name", "industry", "format"], "str"),

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 import pandas as pd
 
 from forewarn.errors import ForewarnError
-from forewarn.sources import csmar, documents, eastmoney, public
+from forewarn.sources import documents
 from forewarn.sources.annual_reports import (
     REPORT_FORMATS,
     has_stock_code,
@@ -15,11 +15,18 @@ from forewarn.sources.annual_reports import (
     read_discussion,
 )
 from forewarn.sources.config import OwnTable, SourceConfig
-from forewarn.sources.extract import NO_FIELDS, Extract, extract
-from forewarn.sources.files import SIMULATED_MARKER, RawFile, find_files, is_simulated, opening
-from forewarn.sources.layout import Layout, Role, Tables, with_role
-from forewarn.sources.own import names_file, own_layouts
-from forewarn.sources.sheets import FORMATS
+from forewarn.sources.formats.files import (
+    SIMULATED_MARKER,
+    RawFile,
+    find_files,
+    is_simulated,
+    opening,
+)
+from forewarn.sources.formats.sheets import FORMATS
+from forewarn.sources.layouts import csmar, eastmoney, public
+from forewarn.sources.layouts.extract import NO_FIELDS, Extract, extract
+from forewarn.sources.layouts.layout import Layout, Role, Tables, with_role
+from forewarn.sources.layouts.own import names_file, own_layouts
 
 # Where two layouts give the same field, the earlier wins.
 LAYOUTS = [*csmar.LAYOUTS, *public.LAYOUTS, *eastmoney.LAYOUTS, *documents.LAYOUTS]

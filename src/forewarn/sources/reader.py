@@ -8,19 +8,19 @@ from forewarn.rules import Rule
 from forewarn.sources.codes import A_SHARE, SIMULATED_A_SHARE
 from forewarn.sources.config import SourceConfig
 from forewarn.sources.documents import build_documents
-from forewarn.sources.firms import build_firms
-from forewarn.sources.folder import read_folder
-from forewarn.sources.labels import (
+from forewarn.sources.events.choice import (
     build_events,
     labelled_layout,
     recorded_labels,
     without_unobserved_years,
 )
-from forewarn.sources.layout import Role, Tables, with_role
-from forewarn.sources.rule_labels import rule_labels
+from forewarn.sources.events.rule_labels import rule_labels
+from forewarn.sources.events.spells import Labels
+from forewarn.sources.firms import build_firms
+from forewarn.sources.folder import read_folder
+from forewarn.sources.layouts.layout import Role, Tables, with_role
 from forewarn.sources.screening import screen
 from forewarn.sources.selection import Selection
-from forewarn.sources.spells import Labels
 from forewarn.sources.statements import build_reports
 from forewarn.tables import Market, Provenance
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from forewarn.errors import ForewarnError
-from forewarn.sources.cells import map_distinct
 from forewarn.sources.codes import B_SHARE, stock_code
-from forewarn.sources.layout import PERIOD, Layout, Role
-from forewarn.sources.own import as_one_year
+from forewarn.sources.formats.cells import map_distinct
+from forewarn.sources.layouts.layout import PERIOD, Layout, Role
+from forewarn.sources.layouts.own import as_one_year
 from forewarn.sources.selection import Selection
 from forewarn.tables import date_in_year
 

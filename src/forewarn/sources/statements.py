@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from forewarn.sources.layout import OWN, PERIOD, Role, Tables, with_role
+from forewarn.sources.layouts.layout import OWN, PERIOD, Role, Tables, with_role
 from forewarn.sources.selection import Selection
 from forewarn.tables import ITEMS, statutory_deadline
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from forewarn.download import DownloadConfig, download_market
+from forewarn.sources.download import DownloadConfig, download_market
 
 
 def download_raw_files(

@@ -1,7 +1,7 @@
 import pandas as pd
 
+from forewarn.features.indicators import indicator_table
 from forewarn.indicators import Indicator, with_own
-from forewarn.panel.indicators import indicator_table
 from forewarn.panel.rows import annual_reports, firm_years
 from forewarn.rules import Rule
 

@@ -3,9 +3,9 @@ from collections.abc import Sequence
 from kedro.pipeline import Node, Pipeline
 
 from forewarn.columns import FINANCIAL, SENTIMENT, TEXT
+from forewarn.features.text.features import text_tables
 from forewarn.pipelines.features.nodes import compute_indicators, list_firm_years
 from forewarn.pipelines.stage import stage
-from forewarn.text.features import text_tables
 
 # The dataset behind each feature set.
 FEATURE_SETS = {FINANCIAL: "indicators", SENTIMENT: "sentiment", TEXT: "tokens"}

@@ -2,7 +2,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from forewarn.evaluation.folds import final_training_rows, headline
-from forewarn.panel.imputer import ImputationConfig, PanelImputer
+from forewarn.features.imputer import ImputationConfig, PanelImputer
 from forewarn.tables import KEY, Provenance
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from forewarn.rules import Rule
-from forewarn.simulation import DemoConfig, write_demo_market
 from forewarn.sources import SourceConfig, read_market
 from forewarn.sources.folder import FILES_NAMED
+from forewarn.sources.simulation import DemoConfig, write_demo_market
 
 logger = logging.getLogger(__name__)
 

@@ -12,8 +12,9 @@ from forewarn.evaluation.folds import (
 )
 from forewarn.exhibits import Exhibit
 from forewarn.indicators import Indicator, with_own
-from forewarn.panel.grade_exhibits import cluster_exhibits, cross_exhibit
-from forewarn.panel.grade_labels import (
+from forewarn.panel.grades import HealthGrades, fit_grades
+from forewarn.panel.kmeans_exhibits import cluster_exhibits, cross_exhibit
+from forewarn.panel.kmeans_labels import (
     at_risk_of_warning,
     grade_outcomes,
     grade_rows,
@@ -21,9 +22,8 @@ from forewarn.panel.grade_labels import (
     outcome_vintages,
     rows_to_grade,
 )
-from forewarn.panel.grades import HealthGrades, fit_grades
 from forewarn.panel.labels import KMEANS, LabelConfig, label, observed_through, outcomes
-from forewarn.panel.selection import sample_selection
+from forewarn.panel.sample_selection import sample_selection
 from forewarn.tables import KEY, Provenance
 
 logger = logging.getLogger(__name__)

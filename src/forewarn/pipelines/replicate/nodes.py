@@ -6,10 +6,10 @@ from forewarn.errors import ForewarnError
 from forewarn.evaluation.folds import BacktestConfig, headline
 from forewarn.evaluation.workers import Workers
 from forewarn.exhibits import Exhibit
+from forewarn.features.imputer import PanelImputer
 from forewarn.indicators import Indicator, with_own
 from forewarn.models.building import ModelConfig
-from forewarn.panel.grade_labels import rows_to_grade
-from forewarn.panel.imputer import PanelImputer
+from forewarn.panel.kmeans_labels import rows_to_grade
 from forewarn.panel.labels import HORIZONS, LabelConfig, label
 from forewarn.replication import exports
 from forewarn.replication.clusters import Clusters

@@ -6,25 +6,27 @@ import pandas as pd
 
 from forewarn.columns import FINANCIAL
 from forewarn.errors import ForewarnError
-from forewarn.evaluation import explanations, grades, quality, track_record, validation
+from forewarn.evaluation import validation
 from forewarn.evaluation.folds import headline
 from forewarn.evaluation.metrics import AlertConfig
 from forewarn.indicators import GROUPS, Indicator, with_own
-from forewarn.models.forecaster import Forecaster
+from forewarn.panel import quality
 from forewarn.panel.labels import HORIZONS, label
 from forewarn.panel.rows import annual_reports
 from forewarn.panel.sample import read_firm_codes
 from forewarn.reporting import figures, page, reasons, spreadsheets, watchlist
 from forewarn.reporting.config import ReportConfig, ScoreConfig
-from forewarn.reporting.edition import Edition
 from forewarn.reporting.notes import cautions
-from forewarn.reporting.scoring import Scoring, population
 from forewarn.reporting.words import Words
 from forewarn.rules import Rule
 from forewarn.runs.manifest import Manifest
 from forewarn.sources import rule_agreement
-from forewarn.sources.rule_labels import RULE_SOURCE
+from forewarn.sources.events.rule_labels import RULE_SOURCE
 from forewarn.tables import KEY, Market, Provenance
+from forewarn.watchlist import explanations, grades, track_record
+from forewarn.watchlist.edition import Edition
+from forewarn.watchlist.forecaster import Forecaster
+from forewarn.watchlist.scoring import Scoring, population
 
 logger = logging.getLogger(__name__)
 

@@ -6,12 +6,12 @@ from forewarn.columns import FINANCIAL, TEXT
 from forewarn.evaluation import feature_sets
 from forewarn.evaluation.metrics import AlertConfig
 from forewarn.exhibits import Exhibit
+from forewarn.features.imputer import PanelImputer
+from forewarn.features.inputs import AVAILABLE, available_sets, build_features
+from forewarn.features.text.config import TextConfig
 from forewarn.indicators import Indicator, with_own
 from forewarn.models.building import ModelConfig, build_model
-from forewarn.panel.features import AVAILABLE, available_sets, build_features
-from forewarn.panel.imputer import PanelImputer
 from forewarn.tables import KEY, Provenance
-from forewarn.text.config import TextConfig
 
 logger = logging.getLogger(__name__)
 

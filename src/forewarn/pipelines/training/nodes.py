@@ -5,18 +5,18 @@ import pandas as pd
 
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.backtest import SCORE_COLUMNS, measured_folds, run_folds
-from forewarn.evaluation.drift import reference_bins
 from forewarn.evaluation.folds import REST_OF_YEAR, final_training_rows, headline
-from forewarn.evaluation.ranking import as_shown, rankings, with_blend
+from forewarn.features.imputer import PanelImputer
+from forewarn.features.inputs import build_features
 from forewarn.indicators import Indicator, with_own
 from forewarn.models.building import ModelConfig, build_model
-from forewarn.models.forecaster import BLEND, FittedModel, Forecaster
 from forewarn.models.lineup import SYSTEMS
-from forewarn.panel.features import build_features
 from forewarn.panel.grades import HealthGrades
-from forewarn.panel.imputer import PanelImputer
 from forewarn.panel.sample import SampleConfig, firms_in_sample
 from forewarn.tables import KEY, Provenance
+from forewarn.watchlist.drift import reference_bins
+from forewarn.watchlist.forecaster import BLEND, FittedModel, Forecaster
+from forewarn.watchlist.ranking import as_shown, rankings, with_blend
 
 logger = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import ParameterSampler
 
+from forewarn.features.inputs import OWN, FeatureConfig
 from forewarn.models.building import ModelConfig
-from forewarn.panel.features import OWN, FeatureConfig
 from forewarn.replication.experiments import Experiment, Protocol, Study, Target, Variant, entry
 
 # "50 times repeated ... 10-fold cross-validation, with each fold maintaining an 80:20 split."

@@ -1,7 +1,7 @@
 """Song, Jing and Qin (2023), Cogent Economics & Finance 11(1), 2210362."""
 
 from forewarn.errors import ForewarnError
-from forewarn.panel.features import OWN, FeatureConfig
+from forewarn.features.inputs import OWN, FeatureConfig
 from forewarn.replication.experiments import SAME_YEAR, Experiment, Protocol, Study, Variant, entry
 
 # The network holds 15 of these 85 parts back for validation.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from forewarn.panel.features import OWN, FeatureConfig
+from forewarn.features.inputs import OWN, FeatureConfig
 from forewarn.replication.experiments import Experiment, Protocol, Study, Variant, entry
 
 # The paper names both an 80:20 split and k folds.

@@ -3,7 +3,7 @@
 from itertools import combinations
 
 from forewarn.columns import FINANCIAL, SENTIMENT, TEXT
-from forewarn.panel.features import OWN, FeatureConfig, available_sets
+from forewarn.features.inputs import OWN, FeatureConfig, available_sets
 from forewarn.replication.experiments import Experiment, Protocol, Study, Target, Variant, entry
 
 PROTOCOL = Protocol(10, repeats=10)

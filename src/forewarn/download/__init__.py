@@ -1,6 +1,0 @@
-"""Real A-share data for users without a CSMAR licence. The clients are imported on first use."""
-
-from forewarn.download.market import download_market
-from forewarn.download.settings import DownloadConfig
-
-__all__ = ["DownloadConfig", "download_market"]

@@ -1,0 +1,1 @@
+"""From canonical tables to what a model sees: indicators, text, lags and the imputer."""

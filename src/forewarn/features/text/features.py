@@ -1,0 +1,72 @@
+"""Documents to the firm-year tables of F2 and F3. Nothing here is learned."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+import pyarrow as pa
+
+from forewarn.columns import TEXT, Column
+from forewarn.features.text.config import TextConfig
+from forewarn.features.text.measures import NAMES, changes, levels
+from forewarn.features.text.tokens import Tokeniser
+from forewarn.features.text.word_lists import WordLists, load_word_lists
+from forewarn.indicators.reports import scoring_dates
+from forewarn.tables import KEY
+
+TOKENS = "tokens"
+TOKENS_COLUMN = str(Column(TEXT, TOKENS))
+# Only this much text is ever held as separate words, which bounds the memory.
+CHARACTERS_AT_ONCE = 500_000
+_KEY_TYPES = {"firm_id": "str", "fiscal_year": "int64"}
+
+
+def text_tables(
+    documents: pd.DataFrame, scoring_date: str, config: TextConfig
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The sentiment measures and the ``tokens`` of each firm-year that has words to go by.
+
+    A firm-year's text is all of its documents that were public on its scoring date.
+    """
+    lists = load_word_lists(config.word_lists)
+    measures = [pd.DataFrame(columns=[*KEY, *NAMES])]
+    tokens = []
+    if len(documents):
+        tokenise = Tokeniser(lists, keep_announcements=config.keep_announcements)
+        for texts in _batches(documents, scoring_date):
+            measured, joined = _measure(texts, tokenise, lists)
+            measures.append(measured)
+            tokens.append(joined)
+    types = _KEY_TYPES | dict.fromkeys(NAMES, "float32")
+    sentiment = pd.concat([table.astype(types) for table in measures], ignore_index=True)
+    column = pd.array(pa.chunked_array(tokens, pa.large_string()), dtype="str")
+    return sentiment, sentiment[KEY].assign(**{TOKENS: column})
+
+
+def _batches(documents: pd.DataFrame, scoring_date: str) -> Iterator[pd.Series]:
+    """The public text by firm and year, for some whole firms at a time."""
+    texts, size = documents["text"].array, documents["text"].str.len()
+    rows = documents[[*KEY, "available_on"]].assign(size=size).reset_index(drop=True)
+    rows = rows[rows["available_on"] <= scoring_dates(rows["fiscal_year"], scoring_date)]
+    rows = rows.sort_values([*KEY, "available_on"], kind="stable")
+    batch = rows["size"].cumsum().groupby(rows["firm_id"]).transform("first") // CHARACTERS_AT_ONCE
+    for _, part in rows.groupby(batch):
+        joined: dict[tuple[str, int], list[str]] = {}
+        for at, firm, year in part[KEY].itertuples():
+            # One by one, because Arrow would copy the whole column to take several.
+            joined.setdefault((firm, year), []).append(texts[at])
+        index = pd.MultiIndex.from_tuples(joined, names=KEY)
+        yield pd.Series(["。".join(own) for own in joined.values()], index, dtype=object)
+
+
+def _measure(
+    texts: pd.Series, tokenise: Tokeniser, lists: WordLists
+) -> tuple[pd.DataFrame, pa.Array]:
+    words, keys = tokenise(texts.tolist()), texts.index.to_frame(index=False)
+    content = ~words.among(lists["function"])
+    table = levels(words, lists)
+    last_year = pd.MultiIndex.from_arrays([keys["firm_id"], keys["fiscal_year"] - 1])
+    previous = texts.index.get_indexer(last_year)
+    changed = changes(table["net_tone"].to_numpy(), words.counts(content), previous)
+    has_words = words.count(content) > 0
+    joined = words.joined(content).filter(has_words).cast(pa.large_string())
+    return pd.concat([keys, table, changed], axis=1)[has_words], joined

@@ -1,0 +1,119 @@
+"""Chinese and English documents as arrays of words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from forewarn.features.text.word_lists import WordLists, is_chinese
+
+# These patterns see lower-case text with Western punctuation and single spaces.
+_ANNOUNCEMENT = re.compile(
+    r"风险警示|特别处理|退市|[暂终][停止]上市|恢复上市|[戴摘]帽|[披摘]星|保壳|\*st"
+    r"|破产重整|预重整|申请破产|破产申请"
+    r"|special treatment|risk warning|delist|chapter (?:11|7)\b|bankruptcy (?:petition|protection)"
+    r"|fil(?:e|ed|ing) for bankruptcy"
+    # The bare mark, and not Main St or 21st.
+    r"|st(?<![a-z0-9]st)(?:(?= ?[\u4e00-\u9fff])|(?<=[\u4e00-\u9fff\"“]st)(?![a-z]))"
+)
+_SENTENCE_END = re.compile(r"[。!?;]|\.(?= |$)")
+# A PDF breaks its lines in the middle of Chinese words.
+_GAP_IN_CHINESE = re.compile(r" (?<=[\u4e00-\u9fff] )(?=[\u4e00-\u9fff])")
+# Full-width forms, and the radicals and ligatures of PDFs. Normalising all of a text is slow.
+_VARIANTS = re.compile(r"[\u2f00-\u2fdf\uf900-\ufb06\uff00-\uffef]+")
+_STOP = "。"
+_PAUSES = {_STOP, ",", ":", "but", "但", "但是"}
+
+
+def _plain(variant: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", variant[0])
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of several documents in a row, without numbers or punctuation.
+
+    Attributes
+    ----------
+    vocabulary
+        The distinct tokens.
+    ids, document, sentence, clause
+        For each word, its place in the vocabulary, and the numbers of the parts that it is in.
+    """
+
+    vocabulary: list[str]
+    ids: np.ndarray
+    document: np.ndarray
+    sentence: np.ndarray
+    clause: np.ndarray
+    n_documents: int
+
+    def among(self, wanted: set[str]) -> np.ndarray:
+        """Whether each word is one of those wanted."""
+        return np.array([token in wanted for token in self.vocabulary], bool)[self.ids]
+
+    def built_on(self, wanted: set[str]) -> np.ndarray:
+        """The same, counting a Chinese compound such as 稳步增长 for either of its halves."""
+        return self.among(wanted | {c for c in self._compounds if {c[:2], c[2:]} & wanted})
+
+    @cached_property
+    def _compounds(self) -> list[str]:
+        return [token for token in self.vocabulary if len(token) == 4 and is_chinese(token)]
+
+    def count(self, marked: np.ndarray) -> np.ndarray:
+        """The marked words of each document."""
+        return np.bincount(self.document[marked], minlength=self.n_documents)
+
+    def counts(self, marked: np.ndarray) -> sparse.csr_array:
+        """The same by word, shape (n_documents, len(vocabulary))."""
+        shape = (self.n_documents, len(self.vocabulary))
+        places = (self.document[marked], self.ids[marked])
+        return sparse.csr_array((np.ones(marked.sum()), places), shape=shape)
+
+    def joined(self, marked: np.ndarray) -> pa.Array:
+        """Each document's marked words, with single spaces between them."""
+        words = pa.array(self.vocabulary, pa.string()).take(self.ids[marked])
+        starts = np.concatenate([[0], self.count(marked).cumsum()])
+        return pc.binary_join(pa.ListArray.from_arrays(starts, words), " ")
+
+
+class Tokeniser:
+    """Segments with jieba, which is taught the listed words so that it keeps each in one piece."""
+
+    def __init__(self, lists: WordLists, *, keep_announcements: bool = False) -> None:
+        from rjieba import Jieba
+
+        self._keep_announcements = keep_announcements
+        self._jieba = Jieba()
+        for word in sorted(filter(is_chinese, set().union(*lists.values()))):
+            if self._jieba.cut(word, False) != [word]:
+                self._jieba.add_word(word, None, None)
+
+    def _sentences(self, text: str) -> Iterable[str]:
+        text = " ".join(_VARIANTS.sub(_plain, text).lower().split())
+        text = text.replace("’", "'").replace("can't", "cannot").replace("won't", "will not")
+        text = text.replace("n't", " not").replace("not only", "both")
+        sentences = _SENTENCE_END.split(_GAP_IN_CHINESE.sub("", text))
+        if self._keep_announcements:
+            return sentences
+        return (sentence for sentence in sentences if not _ANNOUNCEMENT.search(sentence))
+
+    def __call__(self, texts: Sequence[str]) -> Words:
+        # Without its hidden Markov model, jieba cuts a phrase the same way wherever it stands.
+        cut = [self._jieba.cut(_STOP.join([*self._sentences(text), ""]), False) for text in texts]
+        tokens = pa.array(list(chain.from_iterable(cut)), pa.string()).dictionary_encode()
+        vocabulary, ids = tokens.dictionary.to_pylist(), tokens.indices.to_numpy()
+        is_word = np.array([token.isalpha() for token in vocabulary], bool)[ids]
+        stops = np.array([token == _STOP for token in vocabulary], bool)[ids]
+        pauses = np.array([token in _PAUSES for token in vocabulary], bool)[ids]
+        document = np.repeat(np.arange(len(texts)), [len(own) for own in cut])
+        parts = (ids, document, stops.cumsum(), pauses.cumsum())
+        ids, document, sentence, clause = (part[is_word] for part in parts)
+        return Words(vocabulary, ids, document, sentence, clause, len(texts))

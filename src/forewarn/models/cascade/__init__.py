@@ -1,0 +1,1 @@
+"""The bagging cascade of LightGBM."""

@@ -1,0 +1,1 @@
+"""XGBoost-CNN-BiLSTM."""

@@ -1,0 +1,86 @@
+"""Choosing the label source, and keeping to the firms and years that it can vouch for."""
+
+import pandas as pd
+
+from forewarn.errors import ForewarnError
+from forewarn.sources.events.own_labels import own_labels
+from forewarn.sources.events.spells import Labels, events_of
+from forewarn.sources.events.st_labels import st_sources
+from forewarn.sources.layouts.layout import Layout, Tables
+from forewarn.sources.selection import Selection
+from forewarn.tables import DESIGNATED, LEFT
+
+ST_BEGAN = 1998
+# So many designations, expected before a source's first record, cannot be absent by chance.
+TOO_MANY_TO_MISS = 10
+
+
+def labelled_layout(tables: Tables) -> Layout | None:
+    """The table that carries its own events, if any. The user's tables come last, and win."""
+    carriers = (
+        layout for layout, rows in reversed(tables.items()) if {"event", "event_on"} & set(rows)
+    )
+    return next(carriers, None)
+
+
+def recorded_labels(tables: Tables, firms: pd.DataFrame, selection: Selection) -> list[Labels]:
+    """The user's own events, else the best record of ST for each exchange."""
+    if layout := labelled_layout(tables):
+        return [own_labels(layout, tables, firms)]
+    chosen: list[Labels] = []
+    waiting = firms
+    for labels in st_sources(tables, firms, selection):
+        covered = waiting[waiting["firm_id"].isin(labels.covered)]
+        shortens = any(labels.observed_through < other.observed_through for other in chosen)
+        # A source that ends earlier shortens every label, which Beijing alone is not worth.
+        if covered.empty or (shortens and (covered["exchange"] == "BSE").all()):
+            continue
+        taken = waiting["exchange"].isin(covered["exchange"])
+        source = labels.source
+        if chosen or not taken.all():
+            source += f" ({', '.join(sorted(set(covered['exchange'])))})"
+        events = labels.events[labels.events["firm_id"].isin(waiting.loc[taken, "firm_id"])]
+        years = labels.first_year, labels.observed_through
+        chosen.append(Labels(source, events, frozenset(covered["firm_id"]), *years))
+        waiting = waiting[~taken]
+        if waiting.empty:
+            break
+    return chosen
+
+
+def without_unobserved_years(
+    tables: Tables, labels: Labels, a_share: bool, selection: Selection
+) -> Tables:
+    """Drop the years before a label source starts, in which every firm would look healthy."""
+    periods = {layout: rows for layout, rows in tables.items() if "period_end" in rows}
+    if not periods or (a_share and labels.first_year <= ST_BEGAN):
+        return tables
+    early = {
+        layout: (rows["period_end"].dt.year + 1 < labels.first_year)
+        & rows["firm_id"].isin(labels.covered)
+        for layout, rows in periods.items()
+    }
+    before = max(rows.sum() for rows in early.values())
+    after = max((~rows).sum() for rows in early.values())
+    if (labels.events["kind"] == DESIGNATED).sum() * before <= TOO_MANY_TO_MISS * max(after, 1):
+        return tables
+    if not after:
+        raise ForewarnError(
+            f"The label source ({labels.source}) starts in {labels.first_year}, after all the "
+            "reports. Export it again for all years."
+        )
+    reason = f"before the label source, which starts in {labels.first_year}"
+    return tables | {
+        layout: selection.drop(layout.name, rows, early[layout], reason)
+        for layout, rows in periods.items()
+    }
+
+
+def build_events(sources: list[Labels], firms: pd.DataFrame) -> pd.DataFrame:
+    """The sources' events and the stock lists' delistings, in order. A firm leaves once."""
+    gone = firms.dropna(subset="left_on")
+    delistings = events_of(gone["firm_id"], gone["left_on"], LEFT)
+    events = pd.concat([*(labels.events for labels in sources), delistings])
+    events = events.sort_values(["date", "firm_id"], kind="stable")
+    again = events.duplicated(["firm_id", "kind"]) & (events["kind"] == LEFT)
+    return events[~again].reset_index(drop=True)

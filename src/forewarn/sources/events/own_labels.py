@@ -1,0 +1,94 @@
+"""Labels that a panel carries itself, or that the user lists."""
+
+import pandas as pd
+
+from forewarn.errors import ForewarnError
+from forewarn.sources.events.spells import (
+    Labels,
+    a_year_later,
+    events_of,
+    exits,
+    last_observed_year,
+    spell_events,
+    with_state_before,
+)
+from forewarn.sources.events.st_labels import firms_of_covered_exchanges
+from forewarn.sources.layouts.layout import Layout, Role, Tables, with_role
+from forewarn.tables import DESIGNATED
+
+
+def own_labels(layout: Layout, tables: Tables, firms: pd.DataFrame) -> Labels:
+    """The labels of a table with an ``event`` or ``event_on`` field."""
+    rows = tables[layout]
+    if "event_on" in rows:
+        return _dated_events(layout, tables, firms)
+    known = _known_outcomes(layout, rows)
+    if layout.positive and not known["event"].any():
+        raise ForewarnError(
+            f"The column {layout.column('event')} of {layout.name} never has the value "
+            f"{' or '.join(layout.positive)}. Check positive under sources.tables."
+        )
+    years = known["period_end"].dt.year
+    left = exits(rows, years.max())
+    if layout.timing == "same_year":
+        states = known.assign(date=known["period_end"], after=known["event"] == 1)
+        events = spell_events(with_state_before(states), firms)
+    elif layout.timing == "next_year":
+        states = known.assign(date=a_year_later(known["period_end"]), after=known["event"] == 1)
+        events = spell_events(with_state_before(states, healthy_at_first=True), firms)
+    else:
+        failed = rows[rows["firm_id"].isin(known.loc[known["event"] == 1, "firm_id"])]
+        events = exits(failed, rows["period_end"].max().year + 1).assign(kind=DESIGNATED)
+        left = left[~left["firm_id"].isin(events["firm_id"])]
+    return Labels(
+        f"the column {layout.column('event')} of {layout.name}",
+        pd.concat([events, left]),
+        frozenset(known["firm_id"]),
+        int(years.min()) + 1,
+        int(years.max()) + (layout.timing != "same_year"),
+    )
+
+
+def _known_outcomes(layout: Layout, rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows up to the last fully labelled year. An empty outcome is unknown, never 0."""
+    empty = rows["event"].isna()
+    if layout.role is Role.FLAT and not empty.all():
+        return rows[~empty]
+    last = rows.loc[~empty.groupby(rows["period_end"]).transform("any"), "period_end"].max()
+    if (gaps := empty & ~(rows["period_end"] > last)).any():
+        file, row = gaps.idxmax()
+        raise ForewarnError(
+            f"{file}, row {row}, column {layout.column('event')} is empty. Only the latest years "
+            "may lack an outcome: write 0 where there was no event, or delete the row."
+        )
+    return rows[rows["period_end"] <= last]
+
+
+def _dated_events(layout: Layout, tables: Tables, firms: pd.DataFrame) -> Labels:
+    rows = tables[layout]
+    dated = rows.dropna(subset="event_on")
+    if dated.empty:
+        raise ForewarnError(
+            f"The column {layout.column('event_on')} of {layout.name} has no dates. "
+            "Check event_date under sources.tables."
+        )
+    # Nothing says when such a spell ends, so a firm's first event is its only one.
+    first = dated.groupby("firm_id", as_index=False)["event_on"].min()
+    events = [events_of(first["firm_id"], first["event_on"], DESIGNATED)]
+    if panels := [
+        panel[["firm_id", "period_end"]] for panel in with_role(tables, Role.PANEL).values()
+    ]:
+        years = pd.concat(panels)
+        if firms["exchange"].isna().all():  # A-shares have delisting dates.
+            left = exits(years, years["period_end"].max().year)
+            events.append(left[~left["firm_id"].isin(first["firm_id"])])
+    listed = layout.role is Role.EVENT_LIST
+    return Labels(
+        f"the column {layout.column('event_on')} of {layout.name}",
+        pd.concat(events),
+        firms_of_covered_exchanges(rows["firm_id"], firms)
+        if listed
+        else frozenset(rows["firm_id"]),
+        dated["event_on"].min().year,
+        last_observed_year(dated["event_on"]),
+    )

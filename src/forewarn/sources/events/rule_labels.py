@@ -1,0 +1,102 @@
+"""The last resort for labels: the exchanges' financial tests, applied to the statements."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from forewarn.errors import ForewarnError
+from forewarn.rules import Rule, exchange_rules, failed_tests, limits_in_force
+from forewarn.sources.events.spells import (
+    Labels,
+    exits,
+    last_complete_year,
+    spell_events,
+    with_state_before,
+)
+from forewarn.tables import DESIGNATED, KEY, Market
+
+RULE_SOURCE = "the exchanges' financial rules applied to the statements, not actual designations"
+
+
+def _tested_reports(
+    statements: pd.DataFrame, firms: pd.DataFrame, rules: Sequence[Rule] | None
+) -> pd.DataFrame:
+    """The annual reports of listed firms, with ``after``: whether the report fails a test."""
+    annual = statements[statements["period_end"].dt.month == 12]
+    annual = annual.assign(
+        fiscal_year=annual["period_end"].dt.year,
+        parent_profit=annual["parent_profit"].fillna(annual["net_profit"]),
+        parent_equity=annual["parent_equity"].fillna(annual["equity"]),
+        revenue=annual["revenue"].fillna(annual["total_revenue"]),
+    )
+    prior = annual[KEY].assign(fiscal_year=annual["fiscal_year"] + 1, prior=annual["parent_profit"])
+    reports = annual.merge(prior, how="left").merge(firms[["firm_id", "board", "listed_on"]])
+    reports = reports[~(reports["listed_on"] > reports["period_end"])].dropna(
+        subset="parent_profit"
+    )
+    rules = exchange_rules() if rules is None else rules
+    limits = limits_in_force(rules, reports["board"], reports["fiscal_year"])
+    failed = failed_tests(limits, reports, reports["prior"]).any(axis=1)
+    states = reports[[*KEY, "period_end"]].assign(date=reports["available_on"], after=failed)
+    return with_state_before(states, healthy_at_first=True)
+
+
+def rule_labels(
+    statements: pd.DataFrame, firms: pd.DataFrame, rules: Sequence[Rule] | None
+) -> Labels | None:
+    """A firm is designated when it publishes a failing report, and restored by a passing one."""
+    reports = _tested_reports(statements, firms, rules)
+    if reports.empty:
+        return None
+    last_year = last_complete_year(reports["period_end"])
+    return Labels(
+        RULE_SOURCE,
+        pd.concat([spell_events(reports, firms), exits(reports, last_year)]),
+        frozenset(reports["firm_id"]),
+        int(reports["fiscal_year"].min()) + 1,
+        last_year + 1,
+    )
+
+
+@dataclass(frozen=True)
+class RuleAgreement:
+    """Designations in the years that follow an annual report. A match is the same firm and year."""
+
+    actual: int
+    derived: int
+    matched: int
+
+    @property
+    def precision(self) -> float:
+        """The share of rule-derived designations that really happened."""
+        return self.matched / self.derived if self.derived else float("nan")
+
+    @property
+    def recall(self) -> float:
+        """The share of real designations that the rules give."""
+        return self.matched / self.actual if self.actual else float("nan")
+
+
+def rule_agreement(market: Market, rules: Sequence[Rule] | None = None) -> RuleAgreement:
+    """Compare rule-derived designations with a market's real ones, for non-financial firms."""
+    about = market.provenance
+    if about.event != "st" or about.label_source in (None, RULE_SOURCE):
+        raise ForewarnError(
+            "There are no real ST designations to compare the rules with. "
+            "Add ST events or name changes to the input folder."
+        )
+    firms = market.firms[market.firms["labelled"] & ~market.firms["financial"]]
+    reports = _tested_reports(market.statements, firms, rules)
+    observed = reports[reports["fiscal_year"] < about.observed_through]
+    years = set(zip(observed["firm_id"], observed["fiscal_year"] + 1, strict=True))
+    actual, derived = (
+        _designation_years(events) & years
+        for events in (market.events, spell_events(reports, firms))
+    )
+    return RuleAgreement(len(actual), len(derived), len(actual & derived))
+
+
+def _designation_years(events: pd.DataFrame) -> set[tuple[str, int]]:
+    designations = events[events["kind"] == DESIGNATED]
+    return set(zip(designations["firm_id"], designations["date"].dt.year, strict=True))

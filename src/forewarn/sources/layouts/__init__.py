@@ -1,0 +1,1 @@
+"""From a vendor's columns to forewarn's fields."""

@@ -1,0 +1,94 @@
+"""How the cells of each canonical field are read and checked."""
+
+import re
+from dataclasses import dataclass
+
+import pandas as pd
+
+from forewarn.sources.formats import cells
+from forewarn.sources.layouts.layout import OWN, Layout, Role, normalise
+from forewarn.tables import ADVERSE_OR_DISCLAIMED, CLEAN, EMPHASIS, QUALIFIED
+
+DATES = {
+    *("period_end", "date", "name_until", "as_of", "event_on"),
+    *("published_on", "listed_on", "left_on"),
+}
+TEXTS = {"name", "name_before", "industry", "format", "state", "status", "currency", "report"}
+# Fields of coded values: what each must match, and what to tell the user if it does not.
+CODES = {
+    "scope": ("[A-D]", "is not a report type. Use A for consolidated and B for parent."),
+    "change": ("[ABCDSTX]{2}", "is not a change of status, which is two letters such as AB."),
+}
+NEVER_EMPTY = {"firm_id", "period_end", "date", "change"}
+# Tried in order, because 保留意见 is part of 无保留意见.
+OPINIONS = {
+    "否定|无法|拒绝|adverse|disclaim|unable": ADVERSE_OR_DISCLAIMED,
+    "^(标准)?无保留(审计)?(意见)?$|^(standard )?unqualified( opinion)?$": CLEAN,
+    "无保留|unqualified": EMPHASIS,
+    "保留|qualified": QUALIFIED,
+}
+NO_OPINION = ("未经审计", "经审计")
+YES_OR_NO = {
+    **dict.fromkeys(["1", "true", "yes", "y", "是", "failed"], 1),
+    **dict.fromkeys(["0", "false", "no", "n", "否", "alive"], 0),
+}
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How one sheet writes numbers and dates. None where nothing has settled it."""
+
+    decimal: str | None
+    day_first: bool | None
+
+
+def parse_field(name: str, raw: pd.Series, layout: Layout, notation: Notation) -> pd.Series:
+    """The typed values of one field. A bad cell raises ``CellError``."""
+    values = _parse(name, raw, layout, notation)
+    names_a_change = layout.role in (Role.NAME_CHANGES, Role.NAME_HISTORY) and name in TEXTS
+    if name in NEVER_EMPTY or names_a_change:
+        cells.reject(values.isna(), raw, "is not allowed here. Fill it in or delete the row.")
+    return values
+
+
+def _parse(name: str, raw: pd.Series, layout: Layout, notation: Notation) -> pd.Series:
+    if name == "firm_id":
+        return cells.texts(raw, missing=[""])  # NA and NAN are tickers.
+    if name == "text":
+        return raw.astype("str")
+    if name in DATES:
+        return cells.dates(raw, notation.day_first)
+    if name in CODES:
+        text, (pattern, problem) = cells.texts(raw).str.upper(), CODES[name]
+        cells.reject(text.notna() & ~text.str.fullmatch(pattern), raw, problem)
+        return text
+    if name == "audit_opinion":
+        return cells.map_distinct(cells.texts(raw), _opinion, "float64")
+    if name == "event":
+        return cells.map_distinct(cells.texts(raw), lambda text: _event(text, layout), "float64")
+    if name in TEXTS or _is_category(name, raw, layout):
+        return cells.texts(raw)
+    return cells.numbers(raw, notation.decimal)
+
+
+def _is_category(name: str, raw: pd.Series, layout: Layout) -> bool:
+    return name.startswith(OWN) and (
+        normalise(name.removeprefix(OWN)) in layout.categorical or not cells.mostly_numbers(raw)
+    )
+
+
+def _opinion(text: str) -> int | None:
+    if text in NO_OPINION:
+        return None
+    for pattern, opinion in OPINIONS.items():
+        if re.search(pattern, text.casefold()):
+            return opinion
+    raise ValueError("is not an audit opinion. Use the vendor's wording, such as 标准无保留意见.")
+
+
+def _event(text: str, layout: Layout) -> int:
+    if layout.positive:
+        return text.casefold() in map(str.casefold, layout.positive)
+    if text.casefold() not in YES_OR_NO:
+        raise ValueError("is not 0 or 1. Correct it, or set positive under sources.tables.")
+    return YES_OR_NO[text.casefold()]

@@ -1,0 +1,66 @@
+"""The simulated firms: codes, boards, industries and listing dates."""
+
+import numpy as np
+import pandas as pd
+
+from forewarn.sources.simulation.settings import DemoConfig
+
+# CSRC 2012 code: (share of firms, revenue over assets, exposure to the business cycle).
+INDUSTRIES = {
+    "A01": (0.03, 0.5, 0.6),
+    "B06": (0.04, 0.6, 1.8),
+    "C26": (0.13, 0.7, 1.4),
+    "C27": (0.10, 0.6, 0.3),
+    "C35": (0.15, 0.6, 1.2),
+    "C39": (0.16, 0.7, 1.0),
+    "D44": (0.05, 0.4, 0.5),
+    "E48": (0.04, 0.7, 1.1),
+    "F52": (0.08, 1.2, 0.7),
+    "G54": (0.04, 0.4, 0.9),
+    "I65": (0.09, 0.6, 0.8),
+    "J66": (0.02, 0.1, 0.5),
+    "K70": (0.07, 0.3, 1.5),
+}
+CODES = {
+    "shanghai": np.r_[600_000:602_000, 603_000:604_000, 605_000:606_000],
+    "shenzhen": np.r_[1:5000],
+    "chinext": np.r_[300_001:310_000],
+}
+MARKET_OPENED = np.datetime64("1991-01-02")
+CHINEXT_OPENED = np.datetime64("2009-10-30")
+LISTED_AT_START = 0.55
+CHINEXT_SHARE_OF_LISTINGS = 0.35
+
+
+def draw_firms(config: DemoConfig, rng: np.random.Generator) -> pd.DataFrame:
+    """One row per firm, in order of listing, with the traits that never change."""
+    listed_on = np.sort(_listing_dates(config, rng))
+    market = rng.choice(["shanghai", "shenzhen"], config.firms)
+    chinext = (listed_on >= CHINEXT_OPENED) & (rng.random(config.firms) < CHINEXT_SHARE_OF_LISTINGS)
+    firms = pd.DataFrame({"market": np.where(chinext, "chinext", market), "listed_on": listed_on})
+    share, turnover, cyclicality = np.array(list(INDUSTRIES.values())).T
+    industry = rng.choice(len(INDUSTRIES), config.firms, p=share)
+    return firms.assign(
+        firm_id=firms.groupby("market")["market"].transform(_codes),
+        name=[f"模拟{number:04d}" for number in range(1, config.firms + 1)],
+        board=np.where(chinext, "chinext", "main"),
+        industry=np.array(list(INDUSTRIES))[industry],
+        turnover=turnover[industry] * rng.lognormal(0, 0.35, config.firms),
+        cyclicality=cyclicality[industry],
+    )
+
+
+def _codes(market: pd.Series) -> list[str]:
+    """A market's codes in turn. Once they run out, they come round again with a suffix."""
+    codes = CODES[market.iloc[0]]
+    turns = (divmod(number, len(codes)) for number in range(len(market)))
+    return [f"{codes[at]:06}" + (f"S{lap}" if lap else "") for lap, at in turns]
+
+
+def _listing_dates(config: DemoConfig, rng: np.random.Generator) -> np.ndarray:
+    start = np.datetime64(f"{config.first_year}-01-01")
+    end = np.datetime64(f"{config.last_year}-12-31")
+    established = np.arange(config.firms) < LISTED_AT_START * config.firms
+    earliest = np.where(established, MARKET_OPENED, start)
+    days = (np.where(established, start, end) - earliest).astype(int)
+    return (earliest + rng.integers(days)).astype("datetime64[us]")

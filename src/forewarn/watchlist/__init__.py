@@ -1,0 +1,1 @@
+"""The saved model, and from it to a ranked, explained list of firms."""
