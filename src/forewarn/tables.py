@@ -66,9 +66,17 @@ FLOW_ITEMS = (
     "operating_cash_flow",
     "net_cash_flow",
 )
-ITEMS = (*BALANCE_ITEMS, *FLOW_ITEMS, "cash_equivalents", "market_value", "audit_opinion")
+ITEMS = (
+    *BALANCE_ITEMS,
+    *FLOW_ITEMS,
+    "cash_equivalents",
+    "market_value",
+    "audit_opinion",
+    "audit_disclaimed",
+)
 
-# The values of the ``audit_opinion`` item.
+# The values of the ``audit_opinion`` item. The exchanges treat the worst two opinions alike, so
+# they share a value; ``audit_disclaimed`` is 1 for a disclaimer (无法表示意见), else 0.
 CLEAN, EMPHASIS, QUALIFIED, ADVERSE_OR_DISCLAIMED = 0, 1, 2, 3
 
 # The values of ``events.kind``.

@@ -1,0 +1,50 @@
+"""An entry of ``sources.signals``."""
+
+import datetime
+from typing import Annotated
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from forewarn.config import Config
+
+
+def _as_list(given: object) -> object:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+class SignalTable(Config):
+    """A table of dated facts about firms, from which forewarn makes point-in-time features.
+
+    Attributes
+    ----------
+    name
+        Begins the names of the signal's columns, as in ``pledged_latest``.
+    file
+        The file's name or its path from the input folder. ``*`` matches several parts.
+    firm, date, value
+        The columns of the firm, of the day on which the fact became public, and of a number.
+    where
+        Column to words. Only the rows in which each column holds one of its words count.
+    english, chinese
+        What a record means, as the start of a sentence: ``CSRC investigation opened``.
+    percent
+        Whether the values are percents, to be shown as such.
+    since, until
+        The first and last day for which the table is complete, if its records do not show it.
+    """
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    name: str = Field(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$")
+    file: str
+    firm: str
+    date: str
+    value: str | None = None
+    where: dict[str, Annotated[tuple[str, ...], BeforeValidator(_as_list)]] = Field(
+        default_factory=dict
+    )
+    english: str | None = None
+    chinese: str | None = None
+    percent: bool = False
+    since: datetime.date | None = None
+    until: datetime.date | None = None
