@@ -5,15 +5,14 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kedro.config import OmegaConfigLoader
 from kedro.io import DataCatalog, MemoryDataset
 from kedro.runner import SequentialRunner
 
+from forewarn.conf import default_parameters
 from forewarn.parameters import parse_parameters
 from forewarn.pipeline_registry import register_pipelines
 from forewarn.sources import read_market
 from forewarn.sources.simulation import DemoConfig, write_demo_market
-from tests.running import PROJECT
 
 
 @cache
@@ -25,10 +24,7 @@ def demo_market(**settings):
 
 def parameters(**overrides):
     """The project's parameters, with nested overrides merged in."""
-    loader = OmegaConfigLoader(
-        PROJECT / "conf", base_env="base", default_run_env="base", runtime_params=overrides
-    )
-    return parse_parameters({"input_dir": ".", "output_dir": "."} | loader["parameters"])
+    return parse_parameters(default_parameters(**overrides))
 
 
 def compute(outputs, market, pipeline="cascade", **overrides):

@@ -1,10 +1,10 @@
 import re
 
 import pytest
-from kedro.config import OmegaConfigLoader
 from kedro.io import DataCatalog
 from pydantic import BaseModel
 
+from forewarn.config_loader import ConfigLoader
 from forewarn.datasets import RunDataset
 from forewarn.errors import ForewarnError
 from forewarn.indicators import INDICATORS
@@ -16,7 +16,7 @@ from tests.running import PROJECT
 
 
 def test_every_output_is_a_versioned_file_of_its_own():
-    loader = OmegaConfigLoader(PROJECT / "conf", base_env="base", default_run_env="base")
+    loader = ConfigLoader(PROJECT / "conf", base_env="base", default_run_env="base")
     catalog = DataCatalog.from_config(loader["catalog"])
     names = {name for p in register_pipelines().values() for name in p.all_outputs()}
     assert [name for name in names if not isinstance(catalog.get(name), RunDataset)] == []

@@ -1,7 +1,5 @@
 """Each slip on the command line or in conf/ ends in one plain message."""
 
-import shutil
-
 import pytest
 from kedro.runner import ParallelRunner, ThreadRunner
 from omegaconf import OmegaConf
@@ -38,7 +36,8 @@ def told(mistake):
     ],
 )
 def test_a_bad_file_in_conf(tmp_path, file, contents, message):
-    shutil.copytree(PROJECT / "conf/base", tmp_path / "base")
+    (tmp_path / "base").mkdir()
+    (tmp_path / "base/parameters.yml").write_text("seed: 2")
     (tmp_path / "local").mkdir()
     (tmp_path / file).write_bytes(contents)
     folders = {"base_env": "base", "default_run_env": "local"}

@@ -19,7 +19,7 @@ _EMPTY = ("src/my_project/__init__.py", "conf/local/.gitkeep", "data/01_raw/.git
 def project_files() -> dict[str, bytes]:
     """The contents of a new project, by path."""
     home = next(home for home in _HOMES if (home / "conf").is_dir())
-    settings = [home / "conf/logging.yml", *sorted(home.glob("conf/base/*.yml"))]
+    settings = [home / "conf/logging.yml", home / "conf/base/parameters.yml"]
     return {
         **{path.relative_to(home).as_posix(): path.read_bytes() for path in settings},
         **{name: (_TEMPLATE / source).read_bytes() for name, source in _RENAMED.items()},

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
@@ -9,16 +8,16 @@ from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
+from forewarn.conf import default_parameters
 from forewarn.errors import ForewarnError
 from forewarn.models import SingleScoreClassifier, baselines, one_thread, set_everywhere
 from forewarn.models._library import GaussianSVC
 from forewarn.models._sampling import thinned
 from forewarn.models.building import ModelConfig, build_estimator
-from forewarn.models.lineup import BASELINES
+from forewarn.models.lineup import BASELINES, SYSTEMS
 from forewarn.watchlist.model_file import load_model, save_model
-from tests.running import PROJECT
 
-ENTRIES = yaml.safe_load((PROJECT / "conf/base/parameters_baselines.yml").read_text())["models"]
+ENTRIES = default_parameters()["models"]
 LEARNERS = [name for name in BASELINES if not ENTRIES[name].get("raw")]
 # Fewer trees, to be quick.
 FEWER = {name: {"n_estimators": 10} for name in ("random_forest", "adaboost")}
@@ -44,7 +43,7 @@ def fitted(request):
 
 
 def test_every_baseline_has_an_entry():
-    assert sorted(BASELINES) == sorted(ENTRIES)
+    assert sorted([*BASELINES, *SYSTEMS]) == sorted(ENTRIES)
 
 
 def test_none_is_a_straw_man(fitted):

@@ -1,0 +1,3 @@
+# Each stage has its datasets in a file beside this one; docs/outputs.md describes them.
+# All are versioned by run and saved atomically, under this folder.
+_out: ${runtime_params:output_dir,${globals:output_dir}}

@@ -1,0 +1,23 @@
+_reporting: &reporting
+  type: forewarn.datasets.TableDataset
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+_file: &file
+  type: forewarn.datasets.FileDataset
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+edition: {<<: *reporting, filepath: "${_out}/08_reporting/edition.parquet"}
+population: {<<: *reporting, filepath: "${_out}/08_reporting/population.parquet"}
+portfolio: {<<: *reporting, filepath: "${_out}/08_reporting/portfolio.parquet"}
+forecasts: {<<: *reporting, filepath: "${_out}/08_reporting/forecasts.parquet"}
+contributions: {<<: *reporting, filepath: "${_out}/08_reporting/contributions.parquet"}
+model_inputs: {<<: *reporting, filepath: "${_out}/08_reporting/model_inputs.parquet"}
+drivers: {<<: *reporting, filepath: "${_out}/08_reporting/drivers.parquet"}
+importance: {<<: *reporting, filepath: "${_out}/08_reporting/importance.parquet"}
+drift: {<<: *reporting, filepath: "${_out}/08_reporting/drift.parquet"}
+watchlist: {<<: *reporting, filepath: "${_out}/08_reporting/watchlist.parquet"}
+set_apart: {<<: *reporting, filepath: "${_out}/08_reporting/set_apart.parquet"}
+watchlist_csv: {<<: *file, filepath: "${_out}/08_reporting/watchlist.csv"}
+set_apart_csv: {<<: *file, filepath: "${_out}/08_reporting/set_apart.csv"}
+watchlist_xlsx: {<<: *file, filepath: "${_out}/08_reporting/watchlist.xlsx"}

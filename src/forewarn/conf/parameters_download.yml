@@ -1,0 +1,2 @@
+# docs/download.md describes these.
+download: {}

@@ -1,0 +1,2 @@
+# docs/parameters.md describes these.
+imputation: {}

@@ -1,0 +1,3 @@
+# docs/data.md describes `sources`, and docs/parameters.md the `demo` market.
+sources: {}
+demo: {}

@@ -1,0 +1,2 @@
+labels:
+  observed_through: null

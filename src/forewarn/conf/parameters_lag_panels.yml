@@ -1,0 +1,1 @@
+# The lag panels follow `horizons` in parameters.yml.

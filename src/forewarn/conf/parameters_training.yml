@@ -1,0 +1,3 @@
+backtest:
+  first_year: null
+  last_year: null

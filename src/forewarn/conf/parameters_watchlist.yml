@@ -1,0 +1,5 @@
+# docs/watchlist.md and docs/scoring.md describe these.
+alerts:
+  capacity: 0.05
+score:
+  portfolio: null
