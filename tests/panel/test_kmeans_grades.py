@@ -41,7 +41,7 @@ def test_outliers_cannot_form_the_cluster():
     noise = pd.DataFrame(rng.normal(size=(400, 40))).add_prefix("own")
     noise.iloc[:8] = 1e9
     table = table.join(noise)
-    grader = fit_grades(table, KMeansConfig())
+    grader = fit_grades(table, KMeansConfig(indicators=["bp", "own"]))
     assert grader.n_outliers_ == 8
     assert (in_warning(grader.predict(table)) == truth)[8:].mean() > 0.97
 
@@ -52,7 +52,23 @@ def test_the_sick_minority_is_kept_where_a_split_into_halves_is_as_tight():
     roa = rng.normal(0, 1, 1000) - 12 * sick
     halves = rng.choice([-1, 1], (1000, 1)) + rng.normal(0, 0.3, (1000, 8))
     table = pd.DataFrame(halves).add_prefix("own").assign(roa=roa)
-    assert (in_warning(kmeans_grades(table, KMeansConfig())) == sick).mean() > 0.99
+    config = KMeansConfig(indicators=["bp", "own"])
+    assert (in_warning(kmeans_grades(table, config)) == sick).mean() > 0.99
+
+
+@pytest.mark.parametrize(
+    ("prefix", "config", "clustered"),
+    [
+        ("", {}, False),
+        ("", {"indicators": ["bp", "pledged"]}, True),
+        ("my_", {"health": {"my_roa": 1}}, True),
+    ],
+)
+def test_own_variables_are_clustered_only_if_asked_for_or_alone(prefix, config, clustered):
+    table = planted((150, 50))[0].add_prefix(prefix).assign(pledged=np.arange(200))
+    grader = fit_grades(table, KMeansConfig(**config))
+    notes = " ".join(exhibit.note for exhibit in cluster_exhibits(table, grader, INDICATORS))
+    assert ("pledged" in grader.columns_) == ("pledged" in notes) == clustered
 
 
 @settings(derandomize=True, max_examples=10, deadline=None)

@@ -39,10 +39,13 @@ class TooFewRows(ForewarnError):
 
 
 class KMeansConfig(Config):
-    """The arguments of ``HealthGrades``, and the ids or sets of the indicators it clusters."""
+    """The arguments of ``HealthGrades``, and the ids or sets of the indicators it clusters.
+
+    By default those are the set ``bp``. Only data with none of it is clustered on its own columns.
+    """
 
     grades: int = Field(default=2, ge=2, le=4)
-    indicators: list[str] = Field(default=["bp", OWN], min_length=1)
+    indicators: list[str] | None = Field(default=None, min_length=1)
     health: dict[str, Literal[1, -1]] = Field(default=HEALTH, min_length=1)
     clip: float = Field(default=5, gt=0)
 
@@ -184,6 +187,14 @@ def in_warning(grades: pd.Series) -> pd.Series:
     return (grades == grades.cat.categories[-1]).astype(float).where(grades.notna())
 
 
+def papers_or_own(
+    paper_set: str, table: pd.DataFrame, known: Mapping[str, Indicator] = INDICATORS
+) -> str:
+    """A paper's set of indicators, or the set ``own`` if the table has no value of any of them."""
+    has_any = table[select([paper_set], table.columns, known)].notna().any(axis=None)
+    return paper_set if has_any else OWN
+
+
 def fit_grades(
     table: pd.DataFrame,
     config: KMeansConfig,
@@ -196,7 +207,8 @@ def fit_grades(
             f"labels.kmeans.health names {unknown[0]}, which is neither an indicator nor a column "
             "of yours. docs/indicators.md lists the indicators."
         )
-    columns = select(config.indicators, table.columns.drop(KEY, errors="ignore"), known)
+    wanted = config.indicators or [papers_or_own("bp", table, known)]
+    columns = select(wanted, table.columns.drop(KEY, errors="ignore"), known)
     grader = HealthGrades(
         config.grades, columns=columns, health=config.health, clip=config.clip, random_state=seed
     )

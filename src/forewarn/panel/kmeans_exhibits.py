@@ -10,7 +10,7 @@ from sklearn.metrics import silhouette_score
 
 from forewarn.events import events_by_year, nearest_event
 from forewarn.exhibits import Exhibit
-from forewarn.indicators import Indicator
+from forewarn.indicators import INDICATORS, Indicator
 from forewarn.panel.grades import GRADES, HealthGrades, TooFewRows
 from forewarn.tables import DESIGNATED, KEY, RESTORED, Provenance
 
@@ -113,9 +113,15 @@ def cluster_exhibits(
     sizes = pd.DataFrame({"Firm-years": counts, "Share": counts / counts.sum()})
     medians = table[grader.columns_].astype(float).groupby(grades, observed=False).median().T
     tests = by_indicator(_differences(table, grades, grader))
+    users_note = ""
+    if users := ", ".join(column for column in grader.columns_ if column not in INDICATORS):
+        users_note = f"Variables of your own are among those clustered: {users}."
+        chinese[users_note] = f"参与聚类的变量包括自定义变量：{users}。"
     return [
         Exhibit("K-means silhouette", _silhouettes(table, grader), _SILHOUETTE, chinese=chinese),
-        Exhibit("K-means cluster sizes", sizes.reset_index(names="Grade"), chinese=chinese),
+        Exhibit(
+            "K-means cluster sizes", sizes.reset_index(names="Grade"), users_note, chinese=chinese
+        ),
         Exhibit("K-means cluster profiles", by_indicator(medians), _PROFILES, chinese=chinese),
         Exhibit("Tests of difference between the clusters", tests, _TESTS, chinese=chinese),
     ]
