@@ -16,6 +16,7 @@ from forewarn.pipelines import (
     reporting,
     text_study,
     training,
+    watchlist,
 )
 
 
@@ -41,12 +42,13 @@ def register_pipelines(
         "imputation": imputation.create_pipeline(),
     }
     prepare = Pipeline(preparation.values())
-    report = reporting.create_pipeline(labelling.APPENDICES)
+    report = watchlist.create_pipeline() + reporting.create_pipeline(labelling.APPENDICES)
     compare_all = training.create_pipeline([*systems, *MAIN_BASELINES])
     whole = {name: training.create_pipeline([name], RIVALS) + report for name in systems}
     whole["subspace"] = (
         training.create_pipeline(["subspace"], RIVALS)
         + text_study.create_pipeline()
+        + watchlist.create_pipeline()
         + reporting.create_pipeline([*labelling.APPENDICES, *text_study.APPENDICES])
     )
     whole["baselines"] = training.create_pipeline(BASELINES) + report
@@ -54,9 +56,13 @@ def register_pipelines(
     return {
         "__default__": prepare + compare_all + report,
         **{name: prepare + rest for name, rest in whole.items()},
-        "score": preparation["ingestion"] + preparation["features"] + reporting.score_pipeline(),
+        "score": preparation["ingestion"]
+        + preparation["features"]
+        + watchlist.score_pipeline()
+        + reporting.score_pipeline(),
         **preparation,
         "training": compare_all,
+        "watchlist": watchlist.create_pipeline(),
         "reporting": report,
         "download": download.create_pipeline(),
     }

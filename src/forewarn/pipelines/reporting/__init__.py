@@ -1,4 +1,4 @@
-"""The watchlist and the report."""
+"""The validation of the backtest, the data checks and the report."""
 
 from forewarn.pipelines.reporting.pipeline import create_pipeline, score_pipeline
 

@@ -2,7 +2,6 @@ from collections.abc import Sequence
 
 from kedro.pipeline import Node, Pipeline
 
-from forewarn.pipelines.features import FEATURE_SETS
 from forewarn.pipelines.reporting import nodes
 from forewarn.pipelines.stage import bound, stage
 
@@ -12,48 +11,9 @@ def _named(*datasets: str) -> dict[str, str]:
 
 
 _SETTINGS = {"config": "params:report", "alerts": "params:alerts", "own": "params:indicators"}
-_MODEL_INPUTS = (
-    _named("model", "provenance", "firm_years", "firms", "events", "statements")
-    | {"own": "params:indicators"}
-    | FEATURE_SETS
-)
-_MODEL_OUTPUTS = _named(
-    *("edition", "population", "forecasts", "contributions", "model_inputs", "drift"),
-    "exhibits_of_model",
-)
 _RECORD = ("slice_metrics", "grade_tests", "grade_migration", "first_warnings", "worst_misses")
 _QUALITY = ("quality_findings", "column_profile", "coverage")
 _PLOTS = ("roc", "precision_recall", "capture", "calibration", "by_year", "importance")
-
-
-def _watchlist(*portfolio: str) -> list[Node]:
-    tables = _named(
-        *("edition", "population", "forecasts", "model_inputs", "drivers", "importance"),
-        *("firms", "triggers", *portfolio),
-    )
-    return [
-        Node(
-            nodes.find_reasons,
-            [
-                *("edition", "contributions", "model_inputs", "firms"),
-                *("params:report", "params:indicators"),
-            ],
-            ["drivers", "importance"],
-            name="find_reasons",
-        ),
-        Node(
-            nodes.build_watchlist,
-            tables | _SETTINGS,
-            ["watchlist", "set_apart"],
-            name="build_watchlist",
-        ),
-        Node(
-            nodes.export_watchlist,
-            ["edition", "watchlist", "set_apart", "params:report"],
-            ["watchlist_csv", "set_apart_csv", "watchlist_xlsx"],
-            name="export_watchlist",
-        ),
-    ]
 
 
 def _validation() -> list[Node]:
@@ -123,29 +83,14 @@ def _report(tables: Sequence[str], appendices: Sequence[str] = ()) -> Node:
 
 def create_pipeline(appendices: Sequence[str] = ()) -> Pipeline:
     """``appendices`` name datasets that hold lists of exhibits for the report."""
-    apply = Node(
-        nodes.apply_model,
-        _MODEL_INPUTS | {"shown": "shown_rankings"},
-        _MODEL_OUTPUTS,
-        name="apply_model",
-    )
     validated = [
         *("metrics", "curves", "rival_metrics", "capture_curves", "lineup", "shown_rankings"),
         *("outcomes", "sample_selection", "rule_agreement", *_RECORD, *_QUALITY),
     ]
-    steps = [apply, *_watchlist(), *_validation(), *_quality(), _report(validated, appendices)]
+    steps = [*_validation(), *_quality(), _report(validated, appendices)]
     return stage("reporting", steps)
 
 
 def score_pipeline() -> Pipeline:
-    """Follows ingestion and features. All that it takes from an earlier run is ``model``."""
-    steps = [
-        Node(nodes.read_portfolio, ["params:score", "firms"], "portfolio", name="read_portfolio"),
-        Node(
-            nodes.apply_saved_model,
-            _MODEL_INPUTS | {"scoring_date": "params:scoring_date"},
-            _MODEL_OUTPUTS,
-            name="apply_saved_model",
-        ),
-    ]
-    return stage("scoring", [*steps, *_watchlist("portfolio"), _report(["portfolio"])])
+    """The report of a saved model's list, which has no validation."""
+    return stage("reporting", [_report(["portfolio"])])
