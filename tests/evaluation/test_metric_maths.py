@@ -12,6 +12,7 @@ from forewarn.evaluation.metrics import (
     point_measures,
     with_intervals,
 )
+from forewarn.evaluation.validation import backtest_rows, leaderboard
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
@@ -65,3 +66,31 @@ def test_alerts_come_from_each_years_capacity_or_from_the_cost_ratio():
     probability, year = pd.Series([0.3, 0.2, 0.01, 0.02]), [pd.Series([1, 1, 2, 2])]
     assert alerts(probability, year, AlertConfig(capacity=0.5)).tolist() == [1, 0, 0, 1]
     assert alerts(probability, year, AlertConfig(cost_ratio=9)).tolist() == [1, 1, 0, 0]
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(st.integers(0, 10_000), st.integers(1, 6))
+def test_no_measure_depends_on_the_order_of_tied_rows(seed, levels):
+    rng = np.random.default_rng(seed)
+    scores = pd.DataFrame(
+        {"label": np.arange(40) % 4 == 0, "probability": rng.integers(levels, size=40) / levels}
+    ).assign(model="m", horizon=2, fiscal_year=2020, reported=True)
+    first, again = (
+        point_measures(backtest_rows(rows, AlertConfig(capacity=0.2)))
+        for rows in (scores, scores.sample(frac=1, random_state=seed))
+    )
+    assert again == pytest.approx(first, nan_ok=True)
+    assert first["caught"] + first["false_alarms"] == pytest.approx(8)
+
+
+def test_every_confusion_matrix_holds_the_stated_share():
+    risk = np.linspace(1, 0, 120)
+    # The riskiest firms were designated in an earlier year, and the next are off the main board.
+    scores = pd.DataFrame({"firm_id": range(120), "probability": risk, "label": 1.0 * (risk > 0.5)})
+    scores.loc[:19, "label"] = np.nan
+    scores = scores.assign(model="m", horizon=3, fiscal_year=2020, reported=True)
+    firms = scores[["firm_id"]].assign(board=["chinext"] * 60 + ["main"] * 60)
+    config = AlertConfig(capacity=0.1)
+    table = leaderboard(backtest_rows(scores, config), firms, "m", 0, config)
+    assert (table["caught"] + table["false_alarms"]).tolist() == [10, 6]
+    assert table["rows"].tolist() == [100, 60]

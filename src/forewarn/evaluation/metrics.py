@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+from pandas.api.typing import SeriesGroupBy
 from pydantic import Field
 from scipy import sparse
 from sklearn.metrics import roc_curve
@@ -26,15 +27,37 @@ class AlertConfig(Config):
     cost_ratio: float | None = Field(default=None, gt=0)
 
 
+def _places(groups: SeriesGroupBy, config: AlertConfig) -> pd.Series:
+    return np.ceil(config.capacity * groups.transform("count") - 1e-9)
+
+
 def alerts(
     probability: pd.Series, cross_section: list[pd.Series], config: AlertConfig
 ) -> pd.Series:
-    """Whether each row is an alert, among the rows scored with it. No label is looked at."""
+    """Whether each row is an alert, among the rows scored with it. A tie goes to the first row."""
     if config.cost_ratio is not None:
         return probability > 1 / (1 + config.cost_ratio)
     groups = probability.groupby(cross_section)
-    places = np.ceil(config.capacity * groups.transform("count") - 1e-9)
-    return groups.rank(ascending=False, method="first") <= places
+    return groups.rank(ascending=False, method="first") <= _places(groups, config)
+
+
+def alert_shares(
+    probability: pd.Series, cross_section: list[pd.Series], config: AlertConfig
+) -> pd.Series:
+    """``alerts`` for measuring: rows that tie at the cut share the places that are left.
+
+    That is the mean over all orders of the rows, so no measure depends on their order.
+
+    >>> scores, year = pd.Series([0.9, 0.5, 0.5, 0.1]), [pd.Series([2020] * 4)]
+    >>> alert_shares(scores, year, AlertConfig(capacity=0.5)).tolist()
+    [1.0, 0.5, 0.5, 0.0]
+    """
+    if config.cost_ratio is not None:
+        return alerts(probability, cross_section, config).astype(float)
+    groups = probability.groupby(cross_section)
+    above = groups.rank(ascending=False, method="min") - 1
+    tied = groups.rank(ascending=False, method="max") - above
+    return ((_places(groups, config) - above) / tied).clip(0, 1).fillna(0)
 
 
 class FirmBootstrap:
@@ -51,6 +74,13 @@ class FirmBootstrap:
     def _tally(self, bucket: np.ndarray, firm: np.ndarray, buckets: int) -> np.ndarray:
         shape = (buckets, len(self._firms))
         return sparse.csr_array((np.ones(len(firm)), (bucket, firm)), shape=shape) @ self._counts
+
+    def mean(self, firm_ids: pd.Series, values: pd.Series) -> np.ndarray:
+        """The mean of the values: estimate, then resamples."""
+        firm, n = self._firms.get_indexer(firm_ids), len(self._firms)
+        sums, sizes = np.bincount(firm, values, n), np.bincount(firm, minlength=n)
+        with np.errstate(invalid="ignore"):
+            return (sums @ self._counts) / (sizes @ self._counts)
 
     def ranking(self, scores: pd.DataFrame) -> dict[str, np.ndarray]:
         """AUC and average precision of ``firm_id, label, probability``: estimate, then resamples.
@@ -99,30 +129,35 @@ def repeats(scores: pd.DataFrame) -> int:
 
 
 def point_measures(scores: pd.DataFrame) -> dict[str, float]:
-    """Measures of ``label``, ``probability`` and ``alert``. A type I error is a missed event."""
-    event, alert = scores["label"].to_numpy() == 1, scores["alert"].to_numpy(bool)
-    probability, hits = scores["probability"].to_numpy(), (event & alert).sum()
+    """Measures of ``label``, ``probability`` and ``alert``, which may be a share of one.
+
+    A type I error is a missed event.
+    """
+    event, alert = scores["label"].to_numpy() == 1, scores["alert"].to_numpy(float)
+    probability, events, healthy = scores["probability"].to_numpy(), event.sum(), (~event).sum()
+    caught, false_alarms = alert[event].sum(), alert[~event].sum()
+    missed, cleared = events - caught, healthy - false_alarms
     ks = np.nan
-    if 0 < event.sum() < len(event):
+    if events and healthy:
         false_rate, true_rate, _ = roc_curve(event, probability)
         ks = (true_rate - false_rate).max()
     return {
         "rows": len(event),
-        "events": int(event.sum()),
-        "precision": _ratio(hits, alert.sum()),
-        "recall": _ratio(hits, event.sum()),
-        "f1": _ratio(2 * hits, alert.sum() + event.sum()),
-        "type_i_error": _ratio((event & ~alert).sum(), event.sum()),
-        "type_ii_error": _ratio((alert & ~event).sum(), (~event).sum()),
-        "accuracy": _ratio((event == alert).sum(), len(event)),
-        "specificity": _ratio((~event & ~alert).sum(), (~event).sum()),
-        "caught": int(hits),
-        "missed": int((event & ~alert).sum()),
-        "false_alarms": int((alert & ~event).sum()),
-        "cleared": int((~event & ~alert).sum()),
+        "events": int(events),
+        "precision": _ratio(caught, alert.sum()),
+        "recall": _ratio(caught, events),
+        "f1": _ratio(2 * caught, alert.sum() + events),
+        "type_i_error": _ratio(missed, events),
+        "type_ii_error": _ratio(false_alarms, healthy),
+        "accuracy": _ratio(caught + cleared, len(event)),
+        "specificity": _ratio(cleared, healthy),
+        "caught": caught,
+        "missed": missed,
+        "false_alarms": false_alarms,
+        "cleared": cleared,
         "brier": float(np.mean((probability - event) ** 2)),
         "ks": ks,
-        "predicted_over_observed": _ratio(probability.sum(), event.sum()),
+        "predicted_over_observed": _ratio(probability.sum(), events),
     }
 
 

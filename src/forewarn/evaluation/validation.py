@@ -4,34 +4,52 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 
+from forewarn.errors import ForewarnError
 from forewarn.evaluation.folds import REST_OF_YEAR
 from forewarn.evaluation.metrics import (
     COUNTS,
     AlertConfig,
     FirmBootstrap,
-    alerts,
+    alert_shares,
     compare_models,
     repeats,
 )
 
 
 def backtest_rows(scores: pd.DataFrame, config: AlertConfig) -> pd.DataFrame:
-    """The labelled rows of the backtest, each with the ``alert`` that it got on its scoring date.
+    """The labelled rows of the backtest, with an ``alert`` on the riskiest of each year's."""
+    rows = scores[scores["reported"] & (scores["horizon"] != REST_OF_YEAR)].dropna(subset="label")
+    cross_section = [rows[key] for key in ("model", "horizon", "fiscal_year")]
+    return rows.assign(alert=alert_shares(rows["probability"], cross_section, config))
 
-    Beyond the first year, firms already designated or gone take up none of the review capacity.
+
+def measurable(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows, unless they hold no event."""
+    if not rows["label"].any():
+        raise ForewarnError(
+            "The backtest's years hold no event whose outcome is known, so nothing can be "
+            "measured. Choose an earlier backtest.first_year or shorter horizons, or add "
+            "later events."
+        )
+    return rows
+
+
+def leaderboard(
+    rows: pd.DataFrame,
+    firms: pd.DataFrame,
+    leader: str,
+    seed: int,
+    config: AlertConfig | None = None,
+) -> pd.DataFrame:
+    """Every measure of ``backtest_rows`` by ``population``, horizon and model.
+
+    The populations are "all" and "main board", whose alerts are set again among its own firms.
     """
-    scores = scores[scores["reported"] & (scores["horizon"] != REST_OF_YEAR)]
-    reviewed = scores["probability"].mask(scores["apart"] & (scores["horizon"] > 1))
-    cross_section = [scores[key] for key in ("model", "horizon", "fiscal_year")]
-    return scores.assign(alert=alerts(reviewed, cross_section, config)).dropna(subset="label")
-
-
-def leaderboard(rows: pd.DataFrame, firms: pd.DataFrame, leader: str, seed: int) -> pd.DataFrame:
-    """Every measure by ``population`` ("all" or "main board"), horizon and model."""
     populations = [rows.assign(population="all")]
-    on_main_board = rows["firm_id"].isin(firms.loc[firms["board"] == "main", "firm_id"])
-    if 0 < on_main_board.sum() < len(rows):
-        populations.append(rows[on_main_board].assign(population="main board"))
+    main = rows[rows["firm_id"].isin(firms.loc[firms["board"] == "main", "firm_id"])]
+    if 0 < len(main) < len(rows):
+        main = backtest_rows(main, config or AlertConfig())
+        populations.append(main.assign(population="main board"))
     bootstrap = FirmBootstrap(rows["firm_id"], seed)
     table = compare_models(pd.concat(populations), ["population", "horizon"], bootstrap, leader)
     return per_repeat(table, rows)

@@ -73,7 +73,7 @@ def _exhibit(exhibit: Exhibit, words: Words, draw: Callable[[Chart], Markup]) ->
         text = str(english)
         if text in words.indicators:
             return words.name(text)
-        return exhibit.chinese.get(text, text) if words.language == "zh" else text
+        return exhibit.chinese.get(text, words.phrase(text)) if words.language == "zh" else text
 
     charted = exhibit.chart and len(exhibit.table)
     return {
