@@ -1,7 +1,15 @@
 # The exchanges' financial tests for Special Treatment. For each board, a later entry replaces an
 # earlier one from `first_fiscal_year` on, but a score may use it only once it is `announced`.
+# docs/rules.md explains the keys, and says how far each entry is confirmed.
 - announced: 1998-04-22
   first_fiscal_year: 1997
+  boards: [main]
+  two_losses: true
+  equity_below_par: true
+  negative_equity: true
+  audit_opinion: true
+- announced: 2004-12-10
+  first_fiscal_year: 2004
   boards: [main]
   two_losses: true
   negative_equity: true
@@ -17,6 +25,7 @@
   first_fiscal_year: 2019
   boards: [star]
   loss_with_revenue_under: 100_000_000
+  grace_years: 3
   negative_equity: true
   audit_opinion: true
 - announced: 2020-06-12
@@ -27,10 +36,11 @@
   audit_opinion: true
 - announced: 2020-12-31
   first_fiscal_year: 2020
-  boards: [main]
+  boards: [main, chinext]
   loss_with_revenue_under: 100_000_000
   negative_equity: true
   audit_opinion: true
+  three_losses_with_doubt: true
 - announced: 2021-11-15
   first_fiscal_year: 2021
   boards: [beijing]
@@ -41,5 +51,24 @@
   first_fiscal_year: 2024
   boards: [main]
   loss_with_revenue_under: 300_000_000
+  pretax_loss_counts: true
   negative_equity: true
   audit_opinion: true
+  three_losses_with_doubt: true
+- announced: 2024-04-30
+  first_fiscal_year: 2024
+  boards: [chinext]
+  loss_with_revenue_under: 100_000_000
+  pretax_loss_counts: true
+  negative_equity: true
+  audit_opinion: true
+  three_losses_with_doubt: true
+- announced: 2024-04-30
+  first_fiscal_year: 2024
+  boards: [star]
+  loss_with_revenue_under: 100_000_000
+  pretax_loss_counts: true
+  grace_years: 3
+  negative_equity: true
+  audit_opinion: true
+  three_losses_with_doubt: true

@@ -1,6 +1,6 @@
 """The last resort for labels: the exchanges' financial tests, applied to the statements."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -14,7 +14,7 @@ from forewarn.sources.events.spells import (
     spell_events,
     with_state_before,
 )
-from forewarn.tables import DESIGNATED, KEY, Market
+from forewarn.tables import DESIGNATED, KEY, Market, years_earlier
 
 RULE_SOURCE = "the exchanges' financial rules applied to the statements, not actual designations"
 
@@ -30,14 +30,15 @@ def _tested_reports(
         parent_equity=annual["parent_equity"].fillna(annual["equity"]),
         revenue=annual["revenue"].fillna(annual["total_revenue"]),
     )
-    prior = annual[KEY].assign(fiscal_year=annual["fiscal_year"] + 1, prior=annual["parent_profit"])
-    reports = annual.merge(prior, how="left").merge(firms[["firm_id", "board", "listed_on"]])
-    reports = reports[~(reports["listed_on"] > reports["period_end"])].dropna(
-        subset="parent_profit"
-    )
-    rules = exchange_rules() if rules is None else rules
-    limits = limits_in_force(rules, reports["board"], reports["fiscal_year"])
-    failed = failed_tests(limits, reports, reports["prior"]).any(axis=1)
+    reports = annual.merge(firms[["firm_id", "board", "listed_on"]]).dropna(subset="parent_profit")
+    reports = reports[~(reports["listed_on"] > reports["period_end"])]
+    by_year, keys = annual.set_index(KEY), pd.MultiIndex.from_frame(reports[KEY])
+    year = reports["fiscal_year"]
+    failed = failed_tests(
+        limits_in_force(exchange_rules() if rules is None else rules, reports["board"], year),
+        lambda later: by_year.reindex(years_earlier(keys, -later)).set_axis(reports.index),
+        year - reports["listed_on"].dt.year,
+    ).any(axis=1)
     states = reports[[*KEY, "period_end"]].assign(date=reports["available_on"], after=failed)
     return with_state_before(states, healthy_at_first=True)
 
@@ -78,8 +79,20 @@ class RuleAgreement:
         return self.matched / self.actual if self.actual else float("nan")
 
 
-def rule_agreement(market: Market, rules: Sequence[Rule] | None = None) -> RuleAgreement:
-    """Compare rule-derived designations with a market's real ones, for non-financial firms."""
+def rule_agreement(
+    market: Market, rules: Sequence[Rule] | None = None, fiscal_years: Collection[int] = ()
+) -> RuleAgreement:
+    """Compare rule-derived designations with a market's real ones, for non-financial firms.
+
+    Parameters
+    ----------
+    market
+        It must have real ST designations.
+    rules
+        By default, the exchanges'.
+    fiscal_years
+        The annual reports to count. By default, all whose following year is observed.
+    """
     about = market.provenance
     if about.event != "st" or about.label_source in (None, RULE_SOURCE):
         raise ForewarnError(
@@ -89,6 +102,8 @@ def rule_agreement(market: Market, rules: Sequence[Rule] | None = None) -> RuleA
     firms = market.firms[market.firms["labelled"] & ~market.firms["financial"]]
     reports = _tested_reports(market.statements, firms, rules)
     observed = reports[reports["fiscal_year"] < about.observed_through]
+    if fiscal_years:
+        observed = observed[observed["fiscal_year"].isin(fiscal_years)]
     years = set(zip(observed["firm_id"], observed["fiscal_year"] + 1, strict=True))
     actual, derived = (
         _designation_years(events) & years

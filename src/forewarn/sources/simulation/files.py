@@ -1,6 +1,7 @@
 """Write the demo market as the files of a CSMAR download."""
 
 import codecs
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow.csv
 import xlsxwriter
 
 from forewarn.errors import ForewarnError
+from forewarn.rules import Rule
 from forewarn.sources.formats.files import SIMULATED_MARKER
 from forewarn.sources.simulation.exports import csmar_tables
 from forewarn.sources.simulation.fields import CHINESE_NAMES, unit_of
@@ -23,8 +25,13 @@ ROWS_PER_FILE = 1_000_000
 DEFAULT_CONFIG = DemoConfig()
 
 
-def write_demo_market(folder: Path, config: DemoConfig = DEFAULT_CONFIG) -> None:
-    """Write a simulated market into a folder that is new, empty or holds an earlier demo."""
+def write_demo_market(
+    folder: Path, config: DemoConfig = DEFAULT_CONFIG, rules: Sequence[Rule] | None = None
+) -> None:
+    """Write a simulated market into a folder that is new, empty or holds an earlier demo.
+
+    Its exchange applies ``rules``, which by default are the real exchanges'.
+    """
     _remove_earlier_demo(folder)
     folder.mkdir(parents=True, exist_ok=True)
     # A stream of its own, so that the gaps in the files are independent of the market.
@@ -32,7 +39,7 @@ def write_demo_market(folder: Path, config: DemoConfig = DEFAULT_CONFIG) -> None
     # A file is listed before it exists, so even an interrupted demo is marked and replaceable.
     with (folder / SIMULATED_MARKER).open("w", encoding="utf-8", buffering=1) as marker:
         marker.write(f"{NOTICE}\n")
-        for name, table in csmar_tables(simulate_market(config), gaps):
+        for name, table in csmar_tables(simulate_market(config, rules), gaps):
             suffix = config.file_format
             if suffix == "mixed":
                 suffix = "xlsx" if name in SMALL_TABLES else "csv"

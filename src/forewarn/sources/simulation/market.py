@@ -1,12 +1,13 @@
 """Run the simulated market year by year."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from forewarn.rules import Rule, exchange_rules
 from forewarn.sources.simulation.balance import balance_sheets, draw_habits, opening_balance
 from forewarn.sources.simulation.business import Business, found_businesses, next_year
 from forewarn.sources.simulation.disclosure import audit_opinions, market_values, publication_dates
@@ -44,18 +45,21 @@ class SimulatedMarket:
     events: pd.DataFrame
 
 
-def simulate_market(config: DemoConfig) -> SimulatedMarket:
-    """The same settings always give the same market, whatever the file format."""
+def simulate_market(config: DemoConfig, rules: Sequence[Rule] | None = None) -> SimulatedMarket:
+    """The same settings always give the same market, whatever the file format.
+
+    Its exchange applies ``rules``, which by default are the real exchanges'.
+    """
     rng = np.random.default_rng(config.seed)
     firms = draw_firms(config, rng)
-    exchange = Exchange(firms, rng)
+    exchange = Exchange(firms, exchange_rules() if rules is None else rules, rng)
     reports, events = [], []
-    for year, items, prior_profit in _trading_years(config, exchange, rng):
+    for year, items in _trading_years(config, exchange, rng):
         if year >= config.first_year:
             reports.append(_issued_reports(year, items, firms))
         if year <= config.last_year:
             annual = pd.DataFrame(_annual(items))
-            events.append(exchange.review(year, annual, prior_profit, year == config.last_year))
+            events.append(exchange.review(year, annual, year == config.last_year))
     history = _identified(pd.concat(events), firms, "date")
     left_on = history[history["after"] == DELISTED].set_index("firm_id")["date"]
     firms["left_on"] = left_on.reindex(firms["firm_id"]).to_numpy()
@@ -66,8 +70,8 @@ def simulate_market(config: DemoConfig) -> SimulatedMarket:
 
 def _trading_years(
     config: DemoConfig, exchange: Exchange, rng: np.random.Generator
-) -> Iterator[tuple[int, Items, np.ndarray]]:
-    """Each year, its four reports for every firm, and the profit of the year before."""
+) -> Iterator[tuple[int, Items]]:
+    """Each year, and its four reports for every firm."""
     firms = exchange.firms
     listing_year = firms["listed_on"].dt.year.to_numpy()
     business = found_businesses(firms, rng)
@@ -82,7 +86,7 @@ def _trading_years(
         # The first quarter's report never comes out ahead of the annual report.
         first_quarter = items["published_on"][0]
         first_quarter[:] = np.maximum(first_quarter, opening.get("published_on", first_quarter))
-        yield year, items, opening["parent_profit"]
+        yield year, items
         opening = _annual(items)
 
 
