@@ -115,7 +115,7 @@ def test_shuffled_labels_cannot_be_predicted():
 
 def test_dated_rules_help_after_a_reform():
     market = demo_market(firms=1500, first_year=2010)
-    before_reform = [rule.model_dump(mode="json") for rule in parameters().rules[:2]]
+    before_reform = [rule.model_dump(mode="json") for rule in parameters().rules[:3]]
 
     def precision(**rules):
         settings = {"horizons": 2, "backtest": {"first_year": 2020}}

@@ -10,7 +10,7 @@ from forewarn.events import events_by_year, nearest_event
 from forewarn.indicators import Indicator
 from forewarn.indicators.formulas import Formulas
 from forewarn.indicators.reports import PublicReports, scoring_dates
-from forewarn.rules import Rule, failed_tests, limits_in_force
+from forewarn.rules import Rule, failed_tests, less_exemptions, limits_in_force
 from forewarn.tables import DESIGNATED, KEY, RESTORED
 
 # Beyond this many years, an old spell and no spell at all read the same.
@@ -85,10 +85,14 @@ def indicator_table(
     reports = PublicReports(statements, rows[KEY], scoring_date)
     year, board = rows["fiscal_year"], facts["board"]
     known_on = scoring_dates(year, scoring_date)
+    years_listed = year - facts["listed_on"].dt.year
     failed = failed_tests(
-        limits_in_force(rules, board, year, known_on),
-        reports.annual,
-        reports.report(-1, 12)["parent_profit"],
+        limits_in_force(rules, board, year, known_on), lambda k: reports.report(k, 12), years_listed
+    )
+    next_limits = less_exemptions(
+        limits_in_force(rules, board, year + 1, known_on),
+        lambda k: reports.report(k + 1, 12),
+        years_listed + 1,
     )
     vendor = ratios.drop(columns="period_end").assign(fiscal_year=ratios["period_end"].dt.year)
     supplied = pd.concat([_supplied(t, rows, scoring_date) for t in (vendor, *sources)], axis=1)
@@ -100,7 +104,7 @@ def indicator_table(
         firm=_profile(rows, facts, events).assign(
             tests_failed=failed.sum(axis=1).where(board.notna())
         ),
-        rule=limits_in_force(rules, board, year + 1, known_on).where(board.notna()),
+        rule=next_limits.where(board.notna()),
     )
     computed = pd.DataFrame({name: formulas[name] for name in indicators}, dtype="float32")
     own = supplied.drop(columns=list(indicators), errors="ignore")

@@ -21,7 +21,9 @@ DAY = np.timedelta64(1, "D")
 class Exchange:
     """Holds each firm's state, and changes it at most once a calendar year."""
 
-    def __init__(self, firms: pd.DataFrame, rules: Sequence[Rule], rng: np.random.Generator) -> None:
+    def __init__(
+        self, firms: pd.DataFrame, rules: Sequence[Rule], rng: np.random.Generator
+    ) -> None:
         self.firms = firms
         self.rng = rng
         self.rules = rules
