@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from forewarn.reporting.words import wording
-from forewarn.rules import TESTS, Rule, exchange_rules, failed_tests, limits_in_force
+from forewarn.rules import TESTS, Rule, distances, exchange_rules, failed_tests, limits_in_force
 
 SOUND = {
     "revenue": 1e9,
@@ -84,6 +84,18 @@ def test_an_entry_has_only_the_tests_that_it_names():
     wreck = SMALL_LOSS | {"parent_equity": -1.0, "audit_opinion": 3}
     assert failed("star", 2024, *[wreck] * 3, years_listed=0, rules=[rule]) == REVENUE_TEST
     assert failed("star", 2024, {"pretax_profit": -1.0, "revenue": 1.0}, rules=[rule]) == []
+
+
+def test_distances_give_the_tested_figure_beside_its_limit():
+    history = [LOSS | {"revenue": 1.5e8}, UNDERLYING_LOSS, {}]
+    limits = limits_in_force(exchange_rules(), pd.Series(["main"]), 2021)
+    table = distances(limits, lambda k: pd.DataFrame([SOUND | history[-k]]), pd.Series([20]))
+    assert table.to_numpy().tolist() == [
+        ["loss_with_revenue_under", 1.5e8, 1e8, "amount", False],
+        ["negative_equity", 5, 0, "amount", False],
+        ["audit_opinion", 0, 3, "opinion", False],
+        ["three_losses_with_doubt", 2, 3, "years", False],
+    ]
 
 
 def test_every_test_has_its_words():

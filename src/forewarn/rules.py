@@ -152,3 +152,41 @@ def failed_tests(limits: pd.DataFrame, report: Reports, years_listed: pd.Series)
         "three_losses_with_doubt": np.all(losses, axis=0) & (now["audit_opinion"] >= EMPHASIS),
     }
     return pd.DataFrame(failed) & (limits[list(TESTS)] > 0)
+
+
+def distances(limits: pd.DataFrame, report: Reports, years_listed: pd.Series) -> pd.DataFrame:
+    """How near each report is to each test in force. The arguments are those of ``failed_tests``.
+
+    Returns
+    -------
+    DataFrame
+        A row for each report and test, on the index of ``limits``: ``test``, the ``value`` tested,
+        its ``limit``, their ``unit`` (``amount``, ``opinion``, or ``years`` of loss in a row), and
+        ``failed``. A test with a further condition can be past its limit and not failed.
+    """
+    report = cache(report)
+    limits, now = less_exemptions(limits, report, years_listed), report(0)
+    net_losses = _years_of_loss([report(-years)["parent_profit"] for years in range(2)])
+    any_losses = _years_of_loss([_lower_profit(report(-years)) for years in range(3)])
+    measures = {
+        "two_losses": (net_losses, 2, "years"),
+        "revenue_under": (now["revenue"], limits["revenue_under"], "amount"),
+        "loss_with_revenue_under": (now["revenue"], limits["loss_with_revenue_under"], "amount"),
+        "negative_equity": (now["parent_equity"], 0, "amount"),
+        "audit_opinion": (now["audit_opinion"], ADVERSE_OR_DISCLAIMED, "opinion"),
+        "equity_below_par": (now["parent_equity"], now["share_capital"], "amount"),
+        "three_losses_with_doubt": (any_losses, 3, "years"),
+    }
+    failed = failed_tests(limits, report, years_listed)
+    return pd.concat(
+        pd.DataFrame(
+            {"test": test, "value": value, "limit": limit, "unit": unit, "failed": failed[test]}
+        )[limits[test] > 0]
+        for test, (value, limit, unit) in measures.items()
+    ).sort_index(kind="stable")
+
+
+def _years_of_loss(profits: list[pd.Series]) -> pd.Series:
+    """The run of losses that ends with the first of ``profits``, which go back in time."""
+    run = pd.concat(profits, axis=1).lt(0).cumprod(axis=1).sum(axis=1)
+    return run.where(profits[0].notna())
