@@ -14,7 +14,6 @@ from pydantic_core import to_jsonable_python
 from forewarn.datasets import InputFolder, RunDataset
 from forewarn.disk import folder_hashes, sha256
 from forewarn.errors import ForewarnError
-from forewarn.evaluation.warm_up import warm_up
 from forewarn.models.building import build_estimator
 from forewarn.pipelines.training import MODEL_ENTRY, OPTIONAL
 from forewarn.runs.history import changed_inputs, run_lock
@@ -145,8 +144,6 @@ class RunHooks:
         self._lock = run_lock(self._output_dir, run.run_id)
         self._lock.acquire()
         run.save(self._output_dir)
-        fits_here = "params:n_jobs" in pipeline.inputs() and not parameters["cluster"]
-        self._warming = warm_up(parameters["n_jobs"] if fits_here else 1)
 
     def _pin(self, pipeline: Pipeline, catalog: DataCatalog, from_run: str | None) -> None:
         run = self._run
@@ -200,7 +197,6 @@ class RunHooks:
         self._close()
 
     def _close(self) -> None:
-        self._warming.join()
         run = self._run
         run.seconds = round(time.perf_counter() - self._started, 1)
         run.written = {

@@ -1,12 +1,17 @@
 import subprocess
 import sys
+import threading
 import zipfile
 
+import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
+from sklearn.preprocessing import FunctionTransformer
 
 from forewarn.errors import ForewarnError
+from forewarn.models import BaggingCascadeClassifier
 from forewarn.watchlist import model_file
-from forewarn.watchlist.model_file import load_model, save_model
+from forewarn.watchlist.model_file import load_model, save_model, unknown_types
 
 
 @pytest.fixture
@@ -52,3 +57,36 @@ def test_saving_leaves_torch_unloaded(path):
         "save_model([], sys.argv[1]); sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program, path]).returncode == 0
+
+
+def test_a_file_names_none_of_forewarns_modules(path):
+    save_model(BaggingCascadeClassifier(n_rounds=3), path)
+    with zipfile.ZipFile(path) as file:
+        assert b"forewarn." not in file.read("schema.json")
+    assert load_model(path).n_rounds == 3
+
+
+def test_a_setting_that_a_class_has_gained_since_takes_its_default(path):
+    older = BaggingCascadeClassifier(n_rounds=3)
+    del older.random_state
+    save_model(older, path)
+    assert load_model(path).get_params() == BaggingCascadeClassifier(n_rounds=3).get_params()
+
+
+def test_an_estimator_may_keep_pandas_objects(path):
+    table = pd.DataFrame({"roa": [0.1, 0.3], "board": ["main", None]}, index=["a", "b"])
+    model = DummyClassifier()
+    model.kept_ = {"table": table, "means": table[["roa"]].mean(), "columns": table.columns}
+    save_model(model, path)
+    assert model.kept_["table"] is table
+    kept = load_model(path).kept_
+    pd.testing.assert_frame_equal(kept["table"], table)
+    pd.testing.assert_series_equal(kept["means"], pd.Series({"roa": 0.2}))
+    pd.testing.assert_index_equal(kept["columns"], table.columns)
+
+
+def test_what_cannot_be_saved_is_named():
+    with pytest.raises(ForewarnError, match="<lambda> cannot be imported"):
+        unknown_types(FunctionTransformer(lambda X: X))
+    with pytest.raises(ForewarnError, match="cannot be saved"):
+        unknown_types(DummyClassifier(constant=threading.Lock()))

@@ -17,6 +17,7 @@ from forewarn.tables import KEY
 from forewarn.watchlist.model_file import FORMAT_VERSION, save_model
 from tests.in_memory import compute, demo_market
 from tests.running import kedro_run, latest_run
+from tests.stored import variants
 
 FEW = ["roa", "debt_ratio", "interim_roa", "made_a_loss", "current_ratio", "cash_share"]
 FEATURES = {"indicators": FEW, "lagged": ["roa"], "max_terms": 5}
@@ -56,6 +57,9 @@ def make(folder):
         m.name: replace(model, members=[m]).hazards(rows, tables, INDICATORS)[2] for m in members
     }
     pd.DataFrame(hazards).to_parquet(folder / "hazards.parquet")
+    fits, X = variants.fitted(), variants.rows()[0].head(30)
+    save_model(fits, folder / "variants.skops")
+    X.join(variants.answers(fits, X)).to_parquet(folder / "variants.parquet")
     with tempfile.TemporaryDirectory() as scratch:
         kedro_run("cascade", scratch)
         run = latest_run(Path(scratch))

@@ -6,17 +6,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 from forewarn.indicators import INDICATORS
 from forewarn.parameters import parse_parameters
 from forewarn.pipeline_registry import register_pipelines
 from forewarn.pipelines.features import FEATURE_SETS
+from forewarn.rules import Rule
 from forewarn.watchlist.explanations import explain_risk
 from forewarn.watchlist.forecaster import log_odds
-from forewarn.watchlist.model_file import FORMAT_VERSION, load_model
+from forewarn.watchlist.model_file import load_model
 from tests.running import latest_run
+from tests.stored.variants import answers
 
-FOLDERS = [Path(__file__).with_name(f"format_{n + 1}") for n in range(FORMAT_VERSION)]
+FOLDERS = sorted(Path(__file__).parent.glob("format_*"))
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
@@ -33,6 +36,23 @@ def test_a_stored_model_scores_as_it_did(folder):
         np.testing.assert_allclose(found, expected[member.name], rtol=1e-4)
         parts = explain_risk([member], {member.name: member.inputs(rows, tables, INDICATORS)}, [2])
         np.testing.assert_allclose(parts.sum(axis=1), log_odds(found), atol=1e-3)
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_every_other_stored_estimator_answers_as_it_did(folder):
+    fits, table = (
+        load_model(folder / "variants.skops"),
+        pd.read_parquet(folder / "variants.parquet"),
+    )
+    found = answers(fits, table.filter(like="financial__"))
+    pd.testing.assert_frame_equal(found, table[list(fits)], rtol=1e-5)
+    assert all(type(clone(fit)) is type(fit) for fit in fits.values())
+
+
+def test_a_model_of_format_1_gets_the_rules_of_its_release():
+    rules = [Rule(**entry) for entry in load_model(FOLDERS[0] / "model.skops").rules]
+    assert [rule.first_fiscal_year for rule in rules] == [1997, 2012, 2019, 2020, 2020, 2021, 2024]
+    assert rules[1].revenue_under == 10_000_000
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)

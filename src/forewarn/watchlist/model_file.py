@@ -1,31 +1,34 @@
-"""The saved model: a skops file, whose loading runs no code from the file."""
+"""The saved model: a skops file, whose loading runs no code from the file.
 
+Format 1 named forewarn's classes by their modules. Format 2 names them alone, and its model
+carries the exchanges' rules that it was trained under.
+"""
+
+import io
+import json
 import sys
 import zipfile
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
+from copy import deepcopy
+from dataclasses import MISSING, dataclass, fields, is_dataclass
 from functools import cache
 from importlib import import_module
+from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
+import pandas as pd
+import yaml
+from sklearn.base import BaseEstimator
+
+from forewarn.conf import RELEASE_0_1
 from forewarn.errors import ForewarnError
+from forewarn.watchlist.forecaster import Forecaster
+from forewarn.watchlist.stored_types import PACKAGE, is_trusted, module_today, stored_module
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-# Beyond those that skops itself trusts: these classes, and those defined in these packages.
-_LIBRARY_TYPES = {
-    "collections.OrderedDict",
-    "lightgbm.basic.Booster",
-    "lightgbm.sklearn.LGBMClassifier",
-    "numpy.dtype",
-    "xgboost.core.Booster",
-    "xgboost.sklearn.XGBClassifier",
-}
-_MODEL_PACKAGES = (
-    *("forewarn.models.", "forewarn.panel.", "forewarn.features.", "forewarn.watchlist."),
-    *("sklearn._loss.", "sklearn.calibration.", "sklearn.ensemble."),
-    *("sklearn.neighbors.", "sklearn.neural_network.", "sklearn.tree."),
-)
+_SCHEMA = "schema.json"
 _TORCH_BRIDGE = "sklearn.externals.array_api_compat.torch"
 
 
@@ -44,41 +47,166 @@ def _skops() -> Any:
             del modules[_TORCH_BRIDGE]
 
 
-def _is_model_class(name: str) -> bool:
-    """A file can call what it names, so functions and a module's own imports do not pass."""
-    module, _, attribute = name.rpartition(".")
-    if not name.startswith(_MODEL_PACKAGES) or ".tests" in module:
-        return False
-    found = getattr(import_module(module), attribute)
-    return isinstance(found, type) and found.__module__ == module
+@dataclass
+class StoredPandas:
+    """A DataFrame, Series or Index as Parquet. Users' estimators hold them, and skops cannot."""
+
+    kind: str
+    name: Any
+    parquet: bytes
+
+    @classmethod
+    def of(cls, value: pd.DataFrame | pd.Series | pd.Index) -> "StoredPandas":
+        if isinstance(value, pd.Series):
+            return cls("Series", value.name, value.to_frame("values").to_parquet())
+        if isinstance(value, pd.Index):
+            return cls("Index", None, pd.DataFrame({"values": 0}, value).to_parquet())
+        return cls("DataFrame", None, value.to_parquet())
+
+    def restored(self) -> pd.DataFrame | pd.Series | pd.Index:
+        table = pd.read_parquet(io.BytesIO(self.parquet))
+        if self.kind == "Series":
+            return table["values"].rename(self.name)
+        return table.index if self.kind == "Index" else table
 
 
-def save_model(model: Any, path: Path) -> None:
-    contents = {"format_version": FORMAT_VERSION, "model": model}
-    _skops().dump(contents, path, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+_PANDAS = (pd.DataFrame, pd.Series, pd.Index)
 
 
-def load_model(path: Path, trusted: Collection[str] = ()) -> Any:
-    """Open a saved model. ``trusted`` names the user's own classes that it may hold."""
+def _parts(whole: Any) -> Iterator[Any]:
+    """The object and all that it holds, each once."""
+    waiting, seen = [whole], set()
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, str | float | int | type) or id(part) in seen:
+            continue
+        seen.add(id(part))
+        yield part
+        if isinstance(part, dict | list | tuple):
+            waiting.extend(part.values() if isinstance(part, dict) else part)
+        elif not isinstance(part, _PANDAS):
+            waiting.extend(getattr(part, "__dict__", {}).values())
+
+
+def _converted(whole: Any, kinds: Any, convert: Callable[[Any], Any]) -> Any:
+    """The object, or a copy in which the parts of those kinds are converted."""
+    instead = {id(part): convert(part) for part in _parts(whole) if isinstance(part, kinds)}
+    return deepcopy(whole, instead) if instead else whole
+
+
+def _relocated(
+    source: Path | BinaryIO, locate: Callable[[str, str], str], compression: int
+) -> tuple[bytes, dict[str, Any], set[str]]:
+    """A skops file with the module of each type replaced, its schema, and the types in it."""
+    types = set()
+
+    def relocate(node: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(node.get("__module__"), str):
+            node["__module__"] = locate(node["__module__"], node["__class__"])
+            types.add(f"{node['__module__']}.{node['__class__']}")
+        return node
+
+    copy = io.BytesIO()
+    with (
+        zipfile.ZipFile(source) as old,
+        zipfile.ZipFile(copy, "w", compression, compresslevel=1) as new,
+    ):
+        schema = json.loads(old.read(_SCHEMA), object_hook=relocate)
+        for name in old.namelist():
+            new.writestr(name, json.dumps(schema) if name == _SCHEMA else old.read(name))
+    return copy.getvalue(), schema, types
+
+
+def _dumped(model: Any) -> bytes:
     try:
-        types = _skops().get_untrusted_types(file=path)
-        allowed = {*_LIBRARY_TYPES, *trusted}
-        if foreign := [name for name in types if name not in allowed and not _is_model_class(name)]:
-            raise ForewarnError(
-                f"{path} holds {', '.join(foreign)}, which forewarn does not know. If you trust "
-                "that code, list it under `trusted` in conf/base/catalog.yml."
-            )
-        contents = _skops().load(path, trusted=types)
-        version, model = contents["format_version"], contents["model"]
-    except ForewarnError:
-        raise
-    except Exception as error:
+        storable = _converted(model, _PANDAS, StoredPandas.of)
+        return _skops().dumps({"format_version": FORMAT_VERSION, "model": storable})
+    except (TypeError, ValueError, _skops().exceptions.UnsupportedTypeException) as error:
         raise ForewarnError(
-            f"{path} is damaged, or from a newer forewarn ({error}). Upgrade, or train it again."
+            f"The model cannot be saved ({error}). Its attributes must be numbers, text, arrays, "
+            "tables, estimators or containers of these."
         ) from error
+
+
+def unknown_types(model: Any, trusted: Collection[str] = ()) -> list[str]:
+    """The import paths that would have to be trusted before the saved model could be opened."""
+    types = _skops().get_untrusted_types(data=_dumped(model))
+    for path in types:
+        module, _, name = path.rpartition(".")
+        if not hasattr(sys.modules.get(module), name):
+            raise ForewarnError(
+                f"The model cannot be saved, as {path} cannot be imported. Define it at the top "
+                "level of a module, under a name."
+            )
+    return [path for path in types if not is_trusted(path, trusted)]
+
+
+def save_model(model: Any, path: str | Path) -> None:
+    """Write a model, or any estimator, to a file that later releases can open."""
+    contents, _, _ = _relocated(io.BytesIO(_dumped(model)), stored_module, zipfile.ZIP_DEFLATED)
+    Path(path).write_bytes(contents)
+
+
+def _defaults(kind: type) -> dict[str, Any]:
+    if is_dataclass(kind):
+        made = [field for field in fields(kind) if field.default_factory is not MISSING]
+        return {field.name: field.default_factory() for field in made}  # type: ignore[misc]
+    arguments = signature(kind).parameters if issubclass(kind, BaseEstimator) else {}
+    return {name: a.default for name, a in arguments.items() if a.default is not a.empty}
+
+
+def _migrate(model: Any, version: int) -> None:
+    """Give an older model the fields and settings that its classes have gained since."""
+    if version == 1 and isinstance(model, Forecaster):
+        rules = yaml.safe_load((RELEASE_0_1 / "rules.yml").read_bytes())
+        vars(model)["rules"] = [rule | {"announced": str(rule["announced"])} for rule in rules]
+    for part in _parts(model):
+        if type(part).__module__.startswith(f"{PACKAGE}.") and hasattr(part, "__dict__"):
+            gained = {k: v for k, v in _defaults(type(part)).items() if not hasattr(part, k)}
+            vars(part).update(gained)
+
+
+def _load(path: Path, trusted: Collection[str]) -> Any:
+    contents, schema, types = _relocated(path, module_today, zipfile.ZIP_STORED)
+    version = int(schema["content"]["format_version"]["content"])
     if version > FORMAT_VERSION:
         raise ForewarnError(
             f"{path} has model format {version}, and this forewarn reads up to {FORMAT_VERSION}. "
             "Upgrade forewarn."
         )
-    return model
+    allowed = [name for name in types if is_trusted(name, trusted)]
+    try:
+        model = _skops().loads(contents, trusted=allowed)["model"]
+    except _skops().exceptions.UntrustedTypesFoundException as error:
+        unknown = sorted(set(_skops().get_untrusted_types(data=contents)) - set(allowed))
+        raise ForewarnError(
+            f"{path} holds {', '.join(unknown)}, which forewarn does not know. If you trust that "
+            "code, list it under `trusted`: in conf/base/globals.yml, or in the call of load_model."
+        ) from error
+    _migrate(model, version)
+    return _converted(model, StoredPandas, StoredPandas.restored)
+
+
+def load_model(path: str | Path, trusted: Collection[str] = ()) -> Any:
+    """Open a model that this or an earlier release saved.
+
+    Parameters
+    ----------
+    path
+        The ``.skops`` file.
+    trusted
+        Import paths of the classes and functions of your own that it may hold.
+        ``my_project.models.*`` stands for every class defined in that module or package.
+    """
+    if not Path(path).is_file():
+        raise ForewarnError(f"{path} is not a file. Name a saved model, such as model.skops.")
+    try:
+        return _load(Path(path), trusted)
+    except (ForewarnError, PermissionError):
+        raise
+    except ModuleNotFoundError as error:
+        raise ForewarnError(f"{path} needs {error.name}, which cannot be imported here.") from error
+    except Exception as error:
+        raise ForewarnError(
+            f"{path} is damaged, or from a newer forewarn ({error}). Upgrade, or train it again."
+        ) from error
