@@ -48,6 +48,15 @@ def test_a_report_counts_from_its_publication_or_else_the_deadline(tmp_path):
     assert column(statements, "audit_opinion") == [2, None, None, None]
 
 
+def test_a_disclaimer_is_told_from_an_adverse_opinion(tmp_path):
+    opinions = ["否定意见", "无法表示意见", "拒绝发表意见", "保留意见", "未经审计"]
+    rows = "\n".join(f"1,{2011 + at},1,{opinion}" for at, opinion in enumerate(opinions))
+    write(tmp_path, "a.csv", f"Stkcd,Accper,A001000000,Audittyp\n{rows}")
+    statements = read_market(tmp_path).statements
+    assert column(statements, "audit_opinion") == [3, 3, 3, 2, None]
+    assert column(statements, "audit_disclaimed") == [0, 1, 1, 0, None]
+
+
 def test_a_cross_table_query_is_several_tables(tmp_path):
     write(
         tmp_path,

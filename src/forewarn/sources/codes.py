@@ -16,17 +16,29 @@ A_SHARE = "|".join(BOARDS.values())
 # A large simulated market outgrows the ranges, and goes round them again as 600000S1 and so on.
 SIMULATED_A_SHARE = rf"(?:{A_SHARE})(?:S\d+)?"
 B_SHARE = r"(?:900|20\d)\d{3}"
+_SHANGHAI = "SH|SS|SSE|SHSE|XSHG"
+_EXCHANGE = f"{_SHANGHAI}|SZ|SZSE|XSHE|BJ|BSE|BJSE"
+# The apostrophe is how some downloads keep Excel from stripping the zeros.
+_WRITTEN = re.compile(rf"'?(?:({_EXCHANGE})[.:]?)?(\d{{6}}|[1-9]\d{{0,4}})(?:\.({_EXCHANGE}))?")
 
 
 def stock_code(text: str) -> str:
     """Six digits, however the code was written. Anything else is returned as it is.
 
-    >>> [stock_code(code) for code in ("1", "000001.SZ", "sh.600000", "T00018")]
-    ['000001', '000001', '600000', 'T00018']
+    A spreadsheet strips all of a code's leading zeros or none, so 00700 is Hong Kong's. In
+    Shanghai, codes that begin with 000 are indexes.
+
+    >>> [stock_code(code) for code in ("1", "002594.XSHE", "sh.600000", "SH600519")]
+    ['000001', '002594', '600000', '600519']
+    >>> [stock_code(code) for code in ("00700", "000001.SH", "T00018")]
+    ['00700', '000001.SH', 'T00018']
     """
-    plain = unicodedata.normalize("NFKC", text)
-    match = re.fullmatch(r"(?i)(?:(?:sh|sz|bj)\.?)?(\d{1,6})(?:\.(?:sh|sz|bj|ss))?", plain)
-    return match[1].zfill(6) if match else text
+    match = _WRITTEN.fullmatch(unicodedata.normalize("NFKC", text).upper())
+    if not match:
+        return text
+    exchange, code = match[1] or match[3] or "", match[2].zfill(6)
+    is_index = code.startswith("000") and re.fullmatch(_SHANGHAI, exchange)
+    return text if is_index else code
 
 
 def listing_place(firm_id: pd.Series) -> pd.DataFrame:

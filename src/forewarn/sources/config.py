@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import ConfigDict, Field, PositiveFloat, model_validator
 
 from forewarn.config import Config
+from forewarn.sources.signal_config import SignalTable
 from forewarn.tables import ITEMS
 
 Timing = Literal["same_year", "next_year", "after_last_row"]
@@ -85,6 +86,7 @@ class SourceConfig(Config):
     """How to read the input folder. Vendors' files need none of this."""
 
     tables: tuple[OwnTable, ...] = ()
+    signals: tuple[SignalTable, ...] = ()
     # These two are needed only for a file whose own values leave them open.
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None

@@ -23,13 +23,19 @@ from forewarn.sources.formats.files import (
     opening,
 )
 from forewarn.sources.formats.sheets import FORMATS
-from forewarn.sources.layouts import csmar, eastmoney, public
+from forewarn.sources.layouts import announcements, csmar, eastmoney, prices, public
 from forewarn.sources.layouts.extract import NO_FIELDS, Extract, extract
 from forewarn.sources.layouts.layout import Layout, Role, Tables, with_role
 from forewarn.sources.layouts.own import names_file, own_layouts
+from forewarn.sources.layouts.signals import signal_layouts
+from forewarn.sources.signal_config import SignalTable
 
+Described = dict[Layout, OwnTable | SignalTable]
 # Where two layouts give the same field, the earlier wins.
-LAYOUTS = [*csmar.LAYOUTS, *public.LAYOUTS, *eastmoney.LAYOUTS, *documents.LAYOUTS]
+LAYOUTS = [
+    *(*csmar.LAYOUTS, *public.LAYOUTS, *eastmoney.LAYOUTS, *documents.LAYOUTS),
+    *(*prices.LAYOUTS, *announcements.LAYOUTS),
+]
 FILES = {"file": "str", "layout": "str", "rows": "int64", "note": "str"}
 FILES_NAMED = 5
 
@@ -45,7 +51,7 @@ class Contents:
 
 
 def read_folder(folder: Path, config: SourceConfig) -> Contents:
-    own = own_layouts(config)
+    own: Described = {**own_layouts(config), **signal_layouts(config.signals)}
     parts, listing, markers, shelf = defaultdict(list), [], [], documents.ReportShelf()
     for file in find_files(folder, config.max_unpacked_gb):
         if PurePosixPath(file.name).name == SIMULATED_MARKER:
@@ -71,9 +77,7 @@ def read_folder(folder: Path, config: SourceConfig) -> Contents:
     return Contents(figures, texts, files, simulated)
 
 
-def _check_found(
-    folder: Path, found: set[Layout], own: dict[Layout, OwnTable], files: pd.DataFrame
-) -> None:
+def _check_found(folder: Path, found: set[Layout], own: Described, files: pd.DataFrame) -> None:
     for layout, table in own.items():
         if layout not in found:
             raise _not_found(table, files)
@@ -90,7 +94,7 @@ def _check_found(
 
 
 def _extracts(
-    file: RawFile, own: dict[Layout, OwnTable], config: SourceConfig, shelf: documents.ReportShelf
+    file: RawFile, own: Described, config: SourceConfig, shelf: documents.ReportShelf
 ) -> list[tuple[str, Extract]]:
     """What each sheet of a file gives. An annual report goes on the shelf instead."""
     if "[DES]" in file.name.upper():
@@ -113,9 +117,10 @@ def _extracts(
     return [(file.name, Extract({}, "not a table format that forewarn reads"))]
 
 
-def _not_found(table: OwnTable, files: pd.DataFrame) -> ForewarnError:
+def _not_found(table: OwnTable | SignalTable, files: pd.DataFrame) -> ForewarnError:
+    block = "tables" if isinstance(table, OwnTable) else "signals"
     return ForewarnError(
-        f"sources.tables describes {table.file}, but no such table was found{_notes(files)}. "
+        f"sources.{block} describes {table.file}, but no such table was found{_notes(files)}. "
         "Check the names of the file and of its columns."
     )
 

@@ -33,7 +33,8 @@ def extract(sheet: Sheet, layouts: Sequence[Layout], config: SourceConfig) -> Ex
     headers = [[normalise(str(cell)) for cell in row] for row in sheet.top]
     for at, header in enumerate(headers):
         if found := {layout: fields for layout in layouts if (fields := layout.locate(header))}:
-            return _read(sheet, at, found, config)
+            alone = {layout: fields for layout, fields in found.items() if layout.alone}
+            return _read(sheet, at, alone or found, config)
     return Extract({}, _why_unknown(headers, layouts))
 
 

@@ -20,9 +20,10 @@ CODES = {
     "change": ("[ABCDSTX]{2}", "is not a change of status, which is two letters such as AB."),
 }
 NEVER_EMPTY = {"firm_id", "period_end", "date", "change"}
+DISCLAIMER = "无法|拒绝|disclaim|unable"
 # Tried in order, because 保留意见 is part of 无保留意见.
 OPINIONS = {
-    "否定|无法|拒绝|adverse|disclaim|unable": ADVERSE_OR_DISCLAIMED,
+    f"否定|adverse|{DISCLAIMER}": ADVERSE_OR_DISCLAIMED,
     "^(标准)?无保留(审计)?(意见)?$|^(standard )?unqualified( opinion)?$": CLEAN,
     "无保留|unqualified": EMPHASIS,
     "保留|qualified": QUALIFIED,
@@ -52,6 +53,8 @@ def parse_field(name: str, raw: pd.Series, layout: Layout, notation: Notation) -
 
 
 def _parse(name: str, raw: pd.Series, layout: Layout, notation: Notation) -> pd.Series:
+    if name in layout.parsers:
+        return layout.parsers[name](raw, notation.day_first)
     if name == "firm_id":
         return cells.texts(raw, missing=[""])  # NA and NAN are tickers.
     if name == "text":
@@ -64,6 +67,8 @@ def _parse(name: str, raw: pd.Series, layout: Layout, notation: Notation) -> pd.
         return text
     if name == "audit_opinion":
         return cells.map_distinct(cells.texts(raw), _opinion, "float64")
+    if name == "audit_disclaimed":
+        return cells.map_distinct(cells.texts(raw), _is_disclaimer, "float64")
     if name == "event":
         return cells.map_distinct(cells.texts(raw), lambda text: _event(text, layout), "float64")
     if name in TEXTS or _is_category(name, raw, layout):
@@ -84,6 +89,12 @@ def _opinion(text: str) -> int | None:
         if re.search(pattern, text.casefold()):
             return opinion
     raise ValueError("is not an audit opinion. Use the vendor's wording, such as 标准无保留意见.")
+
+
+def _is_disclaimer(text: str) -> int | None:
+    if text.casefold() in YES_OR_NO:
+        return YES_OR_NO[text.casefold()]
+    return None if _opinion(text) is None else bool(re.search(DISCLAIMER, text.casefold()))
 
 
 def _event(text: str, layout: Layout) -> int:

@@ -12,6 +12,7 @@ import pandas as pd
 from forewarn.sources.config import Timing
 
 Columns = Mapping[str, str | tuple[str, ...]]
+Parser = Callable[[pd.Series, bool | None], pd.Series]
 PERIOD = ["firm_id", "period_end"]
 # Starts the field of a user's own column, which could otherwise be named like any other field.
 OWN = "own:"
@@ -36,6 +37,9 @@ class Role(Enum):
     EVENT_LIST = auto()
     FLAT = auto()
     DOCUMENTS = auto()
+    PRICES = auto()
+    ANNOUNCEMENTS = auto()
+    SIGNAL = auto()  # a user's dated facts
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +70,10 @@ class Layout:
     terms: tuple[str, str] | None = None
     # A service's cap on a reply. A file of exactly this length is incomplete.
     row_cap: int | None = None
+    # Fields with a reader of their own, which takes the cells and ``day_first``.
+    parsers: Mapping[str, Parser] = field(default_factory=dict)
+    # Whether a sheet with this layout has no other: a flash report looks like a statement.
+    alone: bool = False
 
     def locate(self, header: Sequence[str]) -> dict[str, list[int]]:
         """The positions of each field in a normalised header; empty if it is another layout."""
@@ -75,7 +83,11 @@ class Layout:
         values = _positions(self.values, header)
         if self.values and not values:
             return {}
-        return required | values | _positions(self.optional, header)
+        found = required | values | _positions(self.optional, header)
+        # The wording of an opinion also tells a disclaimer from an adverse one.
+        if "audit_opinion" in found:
+            found.setdefault("audit_disclaimed", found["audit_opinion"])
+        return found
 
     def shortfall(self, header: Sequence[str]) -> tuple[int, list[str]]:
         """How many fields a header has, and the required columns that it lacks."""

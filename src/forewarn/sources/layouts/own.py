@@ -7,6 +7,7 @@ import pandas as pd
 
 from forewarn.sources.config import OwnTable, SourceConfig
 from forewarn.sources.layouts.layout import OWN, Layout, Role, normalise
+from forewarn.sources.signal_config import SignalTable
 
 FLAT_YEAR_END = pd.Timestamp("2000-12-31")
 # Never features. Row numbers follow the label in a sorted file; the names and statuses that
@@ -73,7 +74,7 @@ def _layout(table: OwnTable, events: list[str]) -> Layout:
     )
 
 
-def names_file(table: OwnTable, name: str) -> bool:
+def names_file(table: OwnTable | SignalTable, name: str) -> bool:
     """Whether the table's ``file`` is this path, or the end of it."""
     pattern = PurePosixPath(table.file.replace("\\", "/").casefold())
     tail = "/".join(name.casefold().split("/")[-len(pattern.parts) :])
