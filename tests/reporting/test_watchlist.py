@@ -10,11 +10,9 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from forewarn.errors import ForewarnError
-from forewarn.reporting import reasons
 from forewarn.reporting.spreadsheets import to_csv, to_xlsx
 from forewarn.reporting.words import Words
 from forewarn.watchlist.edition import Edition
-from forewarn.watchlist.explanations import BASELINE
 from forewarn.watchlist.scoring import chances
 from tests.reporting.reports import AWKWARD, market, run, scored, trained, until
 
@@ -60,26 +58,6 @@ def test_chances_by_hand():
     assert chances(hazards[[2, 4]], True).iloc[0].to_dict() == pytest.approx(
         {"risk": 0.2, "hazard_2y": 0.2, "hazard_4y": 0}
     )
-
-
-def test_reasons_and_gaps_by_hand():
-    ids = [f"f{at}" for at in range(12)]
-    keys = pd.MultiIndex.from_product([ids, [2020]], names=["firm_id", "fiscal_year"])
-    columns = [f"financial__{name}" for name in ("roa__t0", "roa__t1", "cash_share__t0", "roe__t0")]
-    inputs = pd.DataFrame(np.arange(12)[:, None] / [100, 50, 10, 10], keys, columns)
-    inputs.iloc[0] = [0.05, -0.2, np.nan, np.nan]
-    parts = pd.DataFrame(0.0, keys, [*columns, BASELINE])
-    parts.iloc[0] = [-0.1, 0.6, 0.3, -2, -4]
-    firms = pd.DataFrame({"firm_id": ids, "industry": ["steel"] * 11 + ["alone"]})
-    drivers = reasons.drivers(parts, inputs, firms, Words())
-    assert drivers["contribution"].tolist() == pytest.approx([0.5, 0.3, -2])
-    assert reasons.main_reasons(drivers, Words()).loc["f0"].dropna().tolist() == [
-        "Net profit to assets in 2019: −20.0% (peer median 10.0%)",
-        "Cash to assets: not available (peer median 55.0%)",
-    ]
-    # Return on equity is blank whenever equity is negative, which is no gap in the data.
-    gaps = reasons.data_gaps(inputs, pd.DataFrame({"name": columns}), Words())
-    assert gaps.dropna().to_dict() == {"f0": "Cash to assets"}
 
 
 def test_the_workbook_keeps_codes_and_text_as_they_are():

@@ -1,136 +1,210 @@
-"""A firm's figures beside its peers', and the inputs that drive its risk, in words."""
+"""A firm's figures beside its peers', and what drives its risk, in words."""
 
-import re
-from collections.abc import Mapping
+from typing import Literal, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from forewarn.columns import Column
 from forewarn.features.text.features import TOKENS_COLUMN
-from forewarn.indicators import Indicator
+from forewarn.indicators.reports import PublicReports
+from forewarn.reporting.sentences import Sentences
+from forewarn.reporting.topics import formula_names, topic_of
 from forewarn.reporting.words import Words
-from forewarn.watchlist.explanations import BASELINE, by_indicator, indicator_of
+from forewarn.tables import ITEMS
+from forewarn.watchlist.explanations import BASELINE, by_group
 
 # A firm in a smaller industry, or in none, is set against the whole market.
 LEAST_PEERS = 10
 REASONS = 3
 RAISING, LOWERING = 5, 3
-# In log-odds. An input that moves the odds by less than 1% is no reason.
-NEGLIGIBLE = 0.01
+# In log-odds. What moves the odds by less than 2% is no reason.
+NEGLIGIBLE = 0.02
+# A value stands out if it is in the top or bottom third of its peers.
+_OUTER = 1 / 3
+# With fewer firms, or a weaker correlation, the market does not say which side is the risky one.
+_LEAST_FIRMS, _LEAST_CORRELATION = 30, 0.05
 _GAPS_NAMED = 3
-# Indicators that repeat another for some firms, and are 1 for the rest, which is no figure.
-_REPEATS = {"financial__exposed_interim_roa__t0": "financial__interim_roa__t0"}
+# The status and the board say these already, and the last is 1 where it does not apply.
+_UNQUOTED = {"tests_failed", "growth_board", "can_be_designated", "exposed_interim_roa"}
+
+Values = TypeVar("Values", pd.Series, pd.DataFrame)
 
 
 class Peers:
-    """The ranked firms of the same industry. Values are indexed by ``firm_id``."""
+    """The ranked firms of the same industry. Values are numbers, a row for each of ``firm_ids``."""
 
     def __init__(self, firm_ids: pd.Series | pd.Index, firms: pd.DataFrame) -> None:
         industry = firms.set_index("firm_id")["industry"].reindex(firm_ids)
         self.industry = industry.where(industry.map(industry.value_counts()) >= LEAST_PEERS)
-        self._group = pd.Series(pd.factorize(self.industry)[0], industry.index)
+        self._group = pd.factorize(self.industry)[0]
 
-    def median(self, values: pd.Series) -> pd.Series:
-        """The market's, where few of the industry have a value. Missing for a category."""
-        if not pd.api.types.is_numeric_dtype(values) or values.isna().all():
-            return pd.Series(np.nan, values.index)
-        industries = values.astype(float).groupby(self._group)
-        enough = (self._group >= 0) & (industries.transform("count") >= LEAST_PEERS / 2)
-        return industries.transform("median").where(enough, float(values.median()))
+    def _own_or(self, own: Values, market: Values, enough: Values | bool = True) -> Values:
+        return own.where((np.ones(own.shape, bool).T & (self._group >= 0)).T & enough, market)
 
-    def percentile(self, values: pd.Series) -> pd.Series:
+    def median(self, values: Values) -> Values:
+        """The market's, where few of the industry have a value."""
+        industries, market = values.groupby(self._group), values.groupby(0 * self._group)
+        enough = industries.transform("count") >= LEAST_PEERS / 2
+        return self._own_or(industries.transform("median"), market.transform("median"), enough)
+
+    def percentile(self, values: Values, ties: Literal["max", "average"] = "max") -> Values:
         """The share of the peers whose value is no higher."""
-        own = values.groupby(self._group).rank(pct=True, method="max")
-        return own.where(self._group >= 0, values.rank(pct=True, method="max"))
+        own = values.groupby(self._group).rank(pct=True, method=ties)
+        return self._own_or(own, values.rank(pct=True, method=ties))
 
 
-def _main_columns(contributions: pd.DataFrame, totals: pd.DataFrame) -> np.ndarray:
-    """For each firm and indicator, the column of the year that pushes hardest its way."""
-    columns = contributions.columns.drop(BASELINE)
-    owners = columns.map(indicator_of)
-    main = np.empty(totals.shape, object)
-    for at, indicator in enumerate(totals):
-        years = columns[owners == indicator]
-        push = contributions[years].to_numpy() * np.sign(totals[[indicator]].to_numpy())
-        main[:, at] = years.to_numpy()[push.argmax(axis=1)]
-    return main
+class _Evidence:
+    """For each firm and input, how well its value would show that the risk is high, or low."""
+
+    def __init__(self, values: pd.DataFrame, peers: Peers, sentences: Sentences) -> None:
+        self._known, self._sentences = values.notna(), sentences
+        numbers = values.select_dtypes("number").drop(columns=TOKENS_COLUMN, errors="ignore")
+        numbers = pd.DataFrame(numbers.to_numpy(float), columns=numbers.columns)
+        self.medians = peers.median(numbers)
+        self._places = 2 * peers.percentile(numbers, "average") - 1
+        side = np.sign(numbers - self.medians)
+        # Closer than this, the two would be written alike.
+        step = [1e-3 if sentences.words.unit(name) == "percent" else 1e-4 for name in numbers]
+        alike = np.isclose(numbers, self.medians, rtol=0.02, atol=step)
+        beyond_market = side == np.sign(numbers - numbers.median())
+        self._sides = side.where((side * self._places >= _OUTER) & beyond_market & ~alike, 0)
+        self._stated = pd.Series({name: sentences.risky_side(name) for name in numbers}, dtype=int)
+        self.keys = pd.DataFrame(
+            {
+                name: sentences.keys_for(name, numbers[name])
+                for name in numbers
+                if self._stated[name]
+            },
+            numbers.index,
+        )
+
+    def _risky_sides(self, log_odds: pd.Series) -> pd.Series:
+        """What an input's sentences say, or else how it goes with the risk across the market."""
+        if len(log_odds) < _LEAST_FIRMS:
+            return self._stated
+        places = self._places.loc[log_odds.index].fillna(0)
+        correlation = ((places - places.mean()) / places.std()).T @ (
+            (log_odds - log_odds.mean()) / log_odds.std() / len(log_odds)
+        )
+        seen = np.sign(correlation).where(correlation.abs() >= _LEAST_CORRELATION, 0)
+        return self._stated.where(self._stated != 0, seen)
+
+    def strengths(self, parts: pd.DataFrame, pushes: pd.DataFrame) -> pd.DataFrame:
+        """How well each input speaks for the push, 1 or -1, of its topic's contributions.
+
+        It is 0 unless the value stands out on that side. An input with a sentence of its own beats
+        one without, and then the further from its peers and the weightier is the better.
+        """
+        rows, risky = parts.index, self._risky_sides(parts.sum(axis=1))
+        weight = (parts[pushes.columns] * pushes).clip(lower=0)
+        sides, pushes = self._sides.loc[rows], pushes[self._sides.columns]
+        fits = (sides != 0) & (sides * risky * pushes >= 0)
+        has_sentence = self.keys.notna().reindex(rows, columns=sides.columns, fill_value=False)
+        weighed = weight[sides.columns]
+        numbers = self._places.loc[rows].abs() + weighed + 10 * has_sentence
+        # A category or a document has no side, so its contribution alone speaks.
+        others = weight.drop(columns=sides.columns).where(self._known, 0)
+        table = numbers.where(fits & (has_sentence | (weighed > 0)), 0).join(others)
+        return table * [Column.parse(name).name not in _UNQUOTED for name in table]
 
 
-def _strongest(contributions: pd.DataFrame) -> pd.DataFrame:
-    totals = by_indicator(contributions)
-    order = np.argsort(-totals.to_numpy(), axis=1, kind="stable")
-    ordered = np.take_along_axis(totals.to_numpy(), order, axis=1)
-    place = np.arange(totals.shape[1])
-    raising = (place < RAISING) & (ordered > NEGLIGIBLE)
-    lowering = (place[::-1] < LOWERING) & (ordered < -NEGLIGIBLE)
-    rows, places = np.nonzero(raising | lowering)
-    return pd.DataFrame(
-        {
-            "firm_id": totals.index.get_level_values("firm_id")[rows],
-            "column": _main_columns(contributions, totals)[rows, order[rows, places]],
-            "contribution": ordered[rows, places],
-        }
-    )
+def _speakers(parts: pd.DataFrame, evidence: _Evidence) -> pd.DataFrame:
+    """``topic``, ``contribution`` and the ``column`` that shows it, on the index of ``parts``."""
+    topics = pd.Series({column: topic_of(column) for column in parts.columns.drop(BASELINE)})
+    totals = by_group(parts, topics.to_dict())
+    strengths = evidence.strengths(parts, np.sign(totals[topics]).set_axis(topics.index, axis=1))
+    found = []
+    for topic, total in totals.items():
+        own = strengths[topics.index[topics == topic]]
+        best = pd.DataFrame({"topic": topic, "column": own.idxmax(axis=1), "contribution": total})
+        found.append(best[(own.max(axis=1) > 0) & (total.abs() > NEGLIGIBLE)])
+    table = pd.concat(found).rename_axis("row")
+    table = table.sort_values(["row", "contribution"], ascending=[True, False])
+    rows, raises = table.groupby("row"), table["contribution"] > 0
+    strongest = np.where(raises, rows.cumcount() < RAISING, rows.cumcount(False) < LOWERING)
+    return table[strongest]
 
 
 def drivers(
-    contributions: pd.DataFrame, inputs: pd.DataFrame, firms: pd.DataFrame, words: Words
+    contributions: pd.DataFrame,
+    inputs: pd.DataFrame,
+    firms: pd.DataFrame,
+    words: Words,
+    reports: PublicReports | None = None,
 ) -> pd.DataFrame:
-    """The indicators that most raise and lower each firm's risk, from the most raising down.
+    """The topics that most raise and lower each firm's risk, from the most raising down.
 
-    ``contribution`` is in log-odds, over all the indicator's years. ``name``, ``value`` and
-    ``peer_median`` are text, and are those of the year that weighs most.
+    Parameters
+    ----------
+    contributions
+        Of some or all of the firms in ``inputs``.
+    inputs
+        What the model saw of every ranked firm. They are each other's peers.
+    reports
+        The statements, for the rows of ``inputs`` in their order and indexed from 0.
+
+    Returns
+    -------
+    DataFrame
+        ``firm_id``, ``topic`` and its ``contribution`` in log-odds. ``column`` is the input that
+        shows it best, with its ``name``, ``value`` and ``peer_median`` as text. The first three
+        that raise the risk have a ``sentence``. A topic whose inputs are all ordinary is left out.
     """
-    year = int(inputs.index[0][1])
-    values = inputs.droplevel("fiscal_year")
-    peers = Peers(values.index, firms)
-    table = _strongest(contributions)
-    written = {key: np.full(len(table), None) for key in ("name", "value", "peer_median")}
-    for column, rows in table.groupby("column").indices.items():
-        name, lag, own = words.name(column), Column.parse(column).lag, table["firm_id"].iloc[rows]
-        written["name"][rows] = words("in_year", name=name, year=year - lag) if lag else name
-        if column == TOKENS_COLUMN:
-            written["value"][rows] = values[column].loc[own].map({1: ""})
-            continue
-        idle = values[column].eq(1) & (column in _REPEATS)
-        text = words.values(column, values[column].loc[own])
-        written["value"][rows] = text.mask(idle.loc[own], words("does_not_apply"))
-        median = peers.median(values.get(_REPEATS.get(column), values[column].mask(idle)))
-        written["peer_median"][rows] = words.values(column, median.loc[own])
-    return table.assign(**written).astype(dict.fromkeys(["column", *written], "str"))
+    keys, values = inputs.index.to_frame(index=False), inputs.reset_index(drop=True)
+    dates = {"period_end": pd.NaT, "available_on": pd.NaT}
+    nothing = pd.DataFrame({"firm_id": ""} | dates | dict.fromkeys(ITEMS, np.nan), [0])
+    reports = reports or PublicReports(nothing, keys, "04-30")
+    sentences = Sentences(keys, reports, words, in_yuan=firms["exchange"].notna().any())
+    evidence = _Evidence(values, Peers(keys["firm_id"], firms), sentences)
+    parts = contributions.set_axis(inputs.index.get_indexer(contributions.index))
+    table = _speakers(parts, evidence)
+    written = {key: np.full(len(table), None) for key in ("name", "value", "median", "sentence")}
+    quoted = (table["contribution"] > 0) & (table.groupby("row").cumcount() < REASONS)
+    for column, at in table.groupby("column").indices.items():
+        rows = _described(column, values[column][table.index[at]], evidence, sentences)
+        if (chosen := quoted.to_numpy()[at]).any():
+            rows["sentence"] = sentences.write(column, rows[chosen])
+        for key, text in rows.filter(written).items():
+            written[key][at] = text
+    written["peer_median"] = written.pop("median")
+    table = table.assign(**written).astype(dict.fromkeys(["topic", "column", *written], "str"))
+    return table.set_axis(keys["firm_id"][table.index]).reset_index()
 
 
-def main_reasons(table: pd.DataFrame, words: Words) -> pd.DataFrame:
+def _described(
+    column: str, values: pd.Series, evidence: _Evidence, sentences: Sentences
+) -> pd.DataFrame:
+    """One input of some firms as text, and the ``key`` of each firm's own sentence."""
+    words, lag = sentences.words, Column.parse(column).lag
+    table = pd.DataFrame({"name": words.name(column), "key": None, "median": None}, values.index)
+    if lag:
+        years = sentences.keys["fiscal_year"][values.index] - lag
+        table["name"] = [words("in_year", name=words.name(column), year=year) for year in years]
+    if column in evidence.medians:
+        table["key"] = evidence.keys.get(column)
+        table["median"] = words.values(column, evidence.medians[column][values.index])
+    return table.assign(value=None if column == TOKENS_COLUMN else sentences.value(column, values))
+
+
+def main_reasons(table: pd.DataFrame, words: Words | None = None) -> pd.DataFrame:
     """``reason_1`` and so on, by firm, from its ``drivers``."""
-    top = table[table["contribution"] > 0].groupby("firm_id").head(REASONS)
-    value = top["value"].fillna(words("not_available"))
-    sentences = [
-        words("reason_alone" if pd.isna(median) else "reason", name=name, value=own, median=median)
-        if own
-        else name
-        for name, own, median in zip(top["name"], value, top["peer_median"], strict=True)
-    ]
-    wide = top.assign(text=sentences, place=top.groupby("firm_id").cumcount() + 1).pivot(
-        index="firm_id", columns="place", values="text"
+    top = table.dropna(subset="sentence")
+    wide = top.assign(place=top.groupby("firm_id").cumcount() + 1).pivot(
+        index="firm_id", columns="place", values="sentence"
     )
     return wide.reindex(columns=range(1, REASONS + 1)).add_prefix("reason_").astype("str")
 
 
-def _can_be_undefined(name: str, indicators: Mapping[str, Indicator]) -> bool:
-    """Whether complete statements can leave it blank, as negative equity does return on equity."""
-    terms = re.findall(r"(?<![.\w])\w+", indicators[name].formula) if name in indicators else []
-    return any(
-        term in ("positive", "growth") or (term != name and _can_be_undefined(term, indicators))
-        for term in terms
-    )
-
-
 def data_gaps(inputs: pd.DataFrame, importance: pd.DataFrame, words: Words) -> pd.Series:
     """By firm, the inputs that it lacks and most firms have, the weightiest first."""
-    names = importance["name"]
-    telling = [n for n in names if not _can_be_undefined(Column.parse(n).name, words.indicators)]
-    gaps = inputs.filter(telling).isna()
+
+    def can_be_undefined(column: str) -> bool:
+        """Whether complete statements can leave it blank, as negative equity does its return."""
+        names = formula_names(Column.parse(column).name, words.indicators)
+        return not {"positive", "growth"}.isdisjoint(names)
+
+    gaps = inputs.filter([name for name in importance["name"] if not can_be_undefined(name)]).isna()
     gaps = gaps.loc[:, gaps.mean() < 0.5]
     labels = np.array([words.name(column) for column in gaps])
 

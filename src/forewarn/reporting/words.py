@@ -15,6 +15,7 @@ from forewarn.features.text.features import TOKENS_COLUMN
 from forewarn.features.text.measures import NAMES
 from forewarn.indicators import GROUPS, INDICATORS, Indicator
 from forewarn.reporting.config import Language
+from forewarn.tables import ADVERSE_OR_DISCLAIMED
 
 NOTHING = "–"
 _LANGUAGES = ("en", "zh")
@@ -25,7 +26,7 @@ _MAGNITUDES = {"en": {1e9: "bn", 1e6: "m"}, "zh": {1e8: "亿", 1e4: "万"}}
 def wording() -> dict[str, Any]:
     """``words`` in both languages by key, and the Chinese for other stages' ``phrases``."""
     pages = sorted(files(__package__).joinpath("translations").iterdir(), key=str)
-    parts = [yaml.safe_load(page.read_bytes()) for page in pages]
+    parts = [yaml.load(page.read_bytes(), yaml.CSafeLoader) for page in pages]
     return {
         section: {key: text for part in parts for key, text in part.get(section, {}).items()}
         for section in ("words", "phrases")
@@ -77,9 +78,16 @@ class Words:
     def __call__(self, key: str, /, **values: Any) -> str:
         return self._words[key].format(event=self._event, **values)
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._words
+
+    def template(self, key: str) -> str:
+        """The words with their braces unfilled."""
+        return self._words[key]
+
     def known(self, prefix: str, name: Any) -> str:
         """The words for one of the product's own names. A name from the user stays as it is."""
-        return self(f"{prefix}_{name}") if f"{prefix}_{name}" in self._words else str(name)
+        return self(f"{prefix}_{name}") if f"{prefix}_{name}" in self else str(name)
 
     def horizon(self, horizon: int) -> str:
         key = "horizon_no_forecast" if horizon == 1 and self._st_event else "horizon"
@@ -118,6 +126,11 @@ class Words:
     def group(self, group: str) -> str:
         return GROUPS[group][self._side] if group in GROUPS else group
 
+    def topic(self, topic: str) -> str:
+        if f"topic_{topic}" in self:
+            return self(f"topic_{topic}")
+        return self.group(topic) if topic in GROUPS else self.name(topic)
+
     def _name(self, column: str) -> str:
         feature_set, name = Column.parse(column)[:2]
         if feature_set == TEXT:
@@ -141,11 +154,41 @@ class Words:
                 return self.number(value / size) + unit
         return _minus(f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 4):.3g}")
 
-    def values(self, column: str, values: pd.Series) -> pd.Series:
-        """A feature column's values as text, in its unit."""
+    def money(self, amount: float, in_yuan: bool) -> str:
+        """Other amounts are in the files' own unit, which is not known.
+
+        >>> Words().money(-5.59e8, True), Words("zh").money(-5.59e8, True)
+        ('−¥559m', '−5.59亿元')
+        """
+        if not in_yuan or pd.isna(amount):
+            return self.number(amount)
+        return self("yuan", sign="−" * bool(amount < 0), amount=self.number(abs(amount)))
+
+    def year_to_date(self, year: int, month: int) -> str:
+        return self(f"to_month_{month}", year=year) if month else NOTHING
+
+    def opinions(self, grades: pd.Series, disclaimed: pd.Series | float = math.nan) -> pd.Series:
+        """Audit opinions in words. The worst grade holds two, which ``disclaimed`` tells apart.
+
+        >>> Words().opinions(pd.Series([0, 3, 3, 3]), pd.Series([0, 1, 0, None])).tolist()
+        ['unqualified', 'disclaimed', 'adverse', 'adverse or disclaimed']
+        """
+        names = grades.round().map({grade: self(f"opinion_{grade}") for grade in range(4)})
+        worst = {0: self("opinion_adverse"), 1: self("opinion_disclaimed")}
+        which = pd.Series(disclaimed, grades.index).map(worst)
+        told = (grades == ADVERSE_OR_DISCLAIMED) & which.notna()
+        return names.astype("str").mask(told, which.astype("str"))
+
+    def unit(self, column: str) -> str:
         feature_set, name = Column.parse(column)[:2]
         indicator = self.indicators.get(name) if feature_set == FINANCIAL else None
-        unit = indicator.unit if indicator else "number"
+        return indicator.unit if indicator else "number"
+
+    def values(self, column: str, values: pd.Series) -> pd.Series:
+        """A feature column's values as text, in its unit."""
+        if Column.parse(column).name == "audit_grade":
+            return self.opinions(values)
+        unit = self.unit(column)
 
         def written(value: Any) -> str:
             if isinstance(value, str):
