@@ -14,6 +14,7 @@ from forewarn.config import Config
 from forewarn.models._base import base_log_odds, set_everywhere
 from forewarn.models._ranks import normal_scores, quantile_knots
 from forewarn.models._sampling import Draw
+from forewarn.models.cascade.tree_shap import tree_shap
 
 # Keeps the log-odds of a member that answers exactly 0 or 1 finite.
 _CERTAINTY = 1e-6
@@ -66,7 +67,7 @@ class BoosterMember:
 
     def contributions(self, X: np.ndarray) -> np.ndarray:
         """TreeSHAP values, and the expected log-odds as the last column."""
-        values = np.asarray(self.booster.predict(X, pred_contrib=True, num_threads=1))
+        values = tree_shap(self.booster, X)
         values[:, -1] += self.offset
         return values
 
