@@ -1,9 +1,8 @@
 """A file that lists firms: a bare list of codes, or a table with a column of them."""
 
-import csv
-import io
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,126 +10,212 @@ import pandas as pd
 
 from forewarn.errors import ForewarnError
 from forewarn.sources.codes import A_SHARE, stock_code
-from forewarn.sources.formats.cells import texts
+from forewarn.sources.formats.cells import CellError, decimal_mark, mostly_numbers, numbers
 from forewarn.sources.formats.files import RawFile, opening
-from forewarn.sources.formats.sheets import FORMATS, decode
+from forewarn.sources.formats.grids import DELIMITERS, GRID_SUFFIXES, read_grids
 
 logger = logging.getLogger(__name__)
 
 MAX_MEGABYTES = 20
-_TEXT_SUFFIXES = ("", ".csv", ".tsv", ".txt")
 _CODE_TITLE = (
     r"(?i)(?:(?:ts|stock|security|firm|company)[ _]?)?codes?|firm[ _]?id|stkcd|symbol|ticker"
     r"|(?:证券|股票|公司|A股|成分券)?代码"
 )
+# The best first. A count of shares is no size, and 总市值 is the value of the whole firm.
+_SIZE_TITLES = (
+    r"(?:持仓|持有|持股|参考|最新|当前|股票|证券)?市值|(?:market|position|holding)?[ _]?value",
+    r"(?:持仓|持有|投资)?金额|(?:风险)?敞口|exposure|amount|position(?:[ _]?size)?",
+    r"(?:持仓)?(?:权重|占比)|持仓比例|仓位|(?:市值)?占(?:基金)?净值比例?|(?:portfolio[ _])?weight",
+)
+_MARKET_TITLE = r"(?i)(?:交易|上市)?(?:市场|地点?)|交易所|币种|market|exchange|currency"
+_ABROAD = r"(?i)港|美|hk|usd|^us$|nyse|nasdaq"
+_LIST_TITLE = r"(?i)组合|持仓|自选|名单|清单|股票|样本|holding|portfolio|list|stock|firm|sample"
+_NOT_A_HOLDING = (
+    r"(?i)(?:[合总小共] ?计|汇总|(?:grand |sub)?total)[:：]?$"
+    r"|(?:数据来源|来源|备?注|说明|source|notes?)[:：]|#"
+)
 _SEPARATORS = r"[\s,;|，；、]+"
-_CODE_LIKE = r"[A-Za-z0-9][A-Za-z0-9._-]*"
-
-
-def _text_grid(text: str, a_share: bool) -> pd.DataFrame:
-    """With no header to go by, the delimiter is the one on most lines. Tickers can hold spaces."""
-    lines = text.splitlines()
-    delimiters = "\t;|, " if a_share else "\t;|,"
-    delimiter = max(delimiters, key=lambda mark: sum(mark in line for line in lines))
-    rows = csv.reader(io.StringIO(text, None), delimiter=delimiter, skipinitialspace=True)
-    return pd.DataFrame([dict(enumerate(row)) for row in rows])
-
-
-def _grids(file: RawFile, a_share: bool) -> list[pd.DataFrame]:
-    """Every cell of each sheet, from the first row: a list need not have a header."""
-    if file.suffix in _TEXT_SUFFIXES:
-        return [_text_grid(decode(file.read(), file.name), a_share)]
-    grids = []
-    for sheet in FORMATS[file.suffix](file):
-        if sheet.top:
-            body = sheet.cells(0, list(range(len(sheet.top[0]))))
-            grids.append(pd.concat([pd.DataFrame(sheet.top[:1]), body], ignore_index=True))
-    return grids
+_HONG_KONG = r"0\d{3,4}|\d+\.(?i:hk)|(?i:hk)\.?\d+"
+_TICKER = r"[A-Z]{1,5}(?:[. -][A-Z]{1,2})?"
 
 
 def _is_row_counter(column: pd.Series) -> bool:
     """1, 2, 3 would read as 000001, 000002 and 000003."""
-    numbers = column[column.str.fullmatch(r"0|[1-9]\d{0,5}")].astype(int)
-    return len(numbers) > 1 and numbers.iloc[0] <= 1 and bool(numbers.diff().iloc[1:].eq(1).all())
+    counts = column[column.str.fullmatch(r"0|[1-9]\d{0,5}")].astype(int)
+    return len(counts) > 1 and counts.iloc[0] <= 1 and bool(counts.diff().iloc[1:].eq(1).all())
 
 
-class _Codes:
-    """Finds the codes in a grid of cells."""
+class _Holdings:
+    """Finds the holdings in a grid of cells."""
 
     def __init__(self, name: str, known_ids: Iterable[str]) -> None:
         self.name, self.known = name, set(known_ids)
         self.a_share = any(re.fullmatch(A_SHARE, firm) for firm in self.known)
 
+    def spell(self, cell: str) -> str:
+        """As the data spells it, or else as written. A name after the code is left off."""
+        cell = cell.lstrip("'")
+        if cell in self.known:
+            return cell
+        first = re.split(_SEPARATORS, cell)[0]
+        code = stock_code(first) if self.a_share else first
+        return code if code in self.known else cell
+
     def spelled(self, cells: pd.Series) -> pd.Series:
-        """As the data spells them. A name after the code is left off."""
+        return cells.map(self.spell, na_action="ignore").astype("str")
 
-        def spell(cell: str) -> str:
-            code = cell if cell in self.known else re.split(_SEPARATORS, cell.lstrip("'"))[0]
-            return stock_code(code) if self.a_share else code
+    def in_grid(self, grid: pd.DataFrame) -> pd.DataFrame:
+        """``firm_id``, ``known`` and the other columns. Empty if the grid is no list of firms."""
+        titled = grid.stack().dropna().astype("str").str.fullmatch(_CODE_TITLE)
+        if titled.any():
+            header, column = titled.idxmax()
+            return self._table(grid.loc[header + 1 :], column, grid.loc[header])
+        if (codes := self._bare_codes(grid)) is not None:
+            return self._table(codes.to_frame(0), 0, pd.Series())
+        grid = grid.astype("str")
+        if (column := self._only_column(grid)) is None:
+            return pd.DataFrame()
+        above = grid[~self.spelled(grid[column]).isin(self.known).cummax()]
+        titles = above[[_is_title(row, column, grid.shape[1]) for _, row in above.iterrows()]]
+        has_header = len(titles) and titles.iloc[-1].count() > 1
+        header = titles.iloc[-1] if has_header else pd.Series()
+        return self._table(grid.drop(titles.index), column, header)
 
-        return cells.dropna().map(spell).astype("str")
+    def _bare_codes(self, grid: pd.DataFrame) -> pd.Series | None:
+        """Codes written in full cannot be weights or row numbers, wherever they stand."""
+        cells = grid.stack().dropna().astype("str")
+        words = cells.where(cells.isin(self.known), cells.str.split(_SEPARATORS)).explode()
+        words = words[words != ""].astype("str").reset_index(drop=True)
+        in_full = words.isin(self.known) | words.str.fullmatch(rf".*\d{{6}}.*|{_HONG_KONG}")
+        if len(grid) == 1:
+            in_full |= words.str.fullmatch(_TICKER)
+        known = self.spelled(words).isin(self.known)
+        return words if in_full.all() and known.mean() > (len(grid) > 1) / 2 else None
 
-    def in_grid(self, grid: pd.DataFrame) -> pd.Series:
-        cells = grid.apply(texts, missing=[""]).dropna(how="all").dropna(axis=1, how="all")
-        if cells.empty:
-            return pd.Series(dtype="str")
-        titled = cells.apply(lambda column: column.str.fullmatch(_CODE_TITLE))
-        if titled.any(axis=None):
-            row = titled.any(axis=1).idxmax()
-            return self.spelled(cells.loc[row + 1 :, titled.loc[row].idxmax()])
-        words = cells.stack().dropna().str.split(_SEPARATORS).explode(ignore_index=True)
-        words = words[words != ""]
-        # Codes written in full cannot be weights or row numbers, wherever they stand.
-        in_full = words.str.contains(r"\d{6}").all() or words.isin(self.known).all()
-        if in_full and self.spelled(words).isin(self.known).mean() > 0.5:
-            return self.spelled(words)
-        return self._only_column([cells[at] for at in cells])
-
-    def _only_column(self, columns: list[pd.Series]) -> pd.Series:
-        if len(columns) > 1:
-            columns = [column for column in columns if not _is_row_counter(column)]
-        found = [codes for codes in map(self.spelled, columns) if codes.isin(self.known).any()]
+    def _only_column(self, grid: pd.DataFrame) -> int | None:
+        columns = [at for at in grid if grid.shape[1] == 1 or not _is_row_counter(grid[at])]
+        found = [at for at in columns if self.spelled(grid[at]).isin(self.known).any()]
         if len(found) > 1:
             raise ForewarnError(
                 f"{self.name} has {len(found)} columns that could hold firm codes. Put the title "
                 "'code' over the right one, or list one code a line."
             )
-        if not found:
-            return pd.Series(dtype="str")
-        titles = ~found[0].isin(self.known).cummax() & ~found[0].str.contains(r"\d")
-        return found[0][~titles]
+        return found[0] if found else None
 
-    def listed(self, grids: list[pd.DataFrame]) -> list[str]:
-        """Without notes, totals and repeats, and without sheets that name no known firm."""
-        sheets = [codes for codes in map(self.in_grid, grids) if codes.isin(self.known).any()]
-        pattern = rf"(?=.*\d){_CODE_LIKE}" if self.a_share else _CODE_LIKE
-        codes = dict.fromkeys(code for codes in sheets for code in codes)
-        return [code for code in codes if code in self.known or re.fullmatch(pattern, code)]
+    def _table(self, rows: pd.DataFrame, column: int, header: pd.Series) -> pd.DataFrame:
+        """The rows without totals, notes and repeats of the header."""
+        rows = rows.astype("str")
+        codes = self.spelled(rows[column])
+        first_cell = rows.bfill(axis=1).iloc[:, 0]
+        aside = first_cell.str.match(_NOT_A_HOLDING) | codes.str.fullmatch(_CODE_TITLE)
+        kept = codes.isin(self.known) | ~aside
+        own = rows[kept].drop(columns=column).dropna(axis=1, how="all")
+        own.columns = _distinct([header.dropna().get(at, f"column {at + 1}") for at in own])
+        known = codes[kept].isin(self.known)
+        if self.a_share:
+            # Excel turns Hong Kong's 00700 into 700, so only such a column tells it from 000700.
+            for title in (title for title in own if re.fullmatch(_MARKET_TITLE, title)):
+                known &= ~own[title].str.contains(_ABROAD)
+        firm_id = codes[kept].where(known, rows[column].str.lstrip("'"))
+        return pd.concat([firm_id.rename("firm_id"), known.rename("known"), own], axis=1)
 
 
-def read_firm_codes(path: Path | str, known_ids: Iterable[str]) -> list[str]:
-    """The codes in a csv, txt or Excel file, in its order and spelled as in ``known_ids``.
+def _is_title(row: pd.Series, column: int, width: int) -> bool:
+    """Whether a row above the first known code is a title or a header, and not a holding."""
+    cells = row.dropna()
+    if pd.notna(row[column]) and re.fullmatch(rf"{_TICKER}|\S*\d{{3}}[\w.]*", row[column], re.A):
+        return False
+    if len(cells) > 1:
+        return not cells.str.match(r"[-\d]").any()
+    return bool(re.search(_LIST_TITLE, cells.iloc[0])) or width > 2
 
-    Codes that are not in ``known_ids`` are logged, and returned too, so that a caller can list
-    them. A file without any known code is an error.
-    """
-    path = Path(path)
-    file, finder = RawFile(str(path), path.read_bytes), _Codes(str(path), known_ids)
+
+def _distinct(titles: list[str]) -> list[str]:
+    """A title that is repeated, or is one of ours, is numbered."""
+    seen, distinct = Counter(["firm_id", "known"]), []
+    for title in titles:
+        seen[title] += 1
+        distinct.append(title if seen[title] == 1 else f"{title} ({seen[title]})")
+    return distinct
+
+
+def _with_position(sheet: str, holdings: pd.DataFrame) -> pd.DataFrame:
+    """The holdings with their own columns of numbers as numbers, and any size as ``position``."""
+    own = holdings.iloc[:, 2:]
+    plain = {title: re.sub(r"\s*[(（].*[)）]|\s*%$", "", title).casefold() for title in own}
+    sizes = [t for pattern in _SIZE_TITLES for t in own if re.fullmatch(pattern, plain[t])]
+    size = next((title for title in sizes if mostly_numbers(own[title])), None)
+    for title in own:
+        # A leading zero or a great length marks an account's number, which stays text.
+        if own[title].dropna().str.fullmatch(r"-?(?:0|[1-9]\d{0,13})(?:\.\d+)?").all():
+            holdings = holdings.assign(**{title: pd.to_numeric(own[title])})
+    if size == "position":
+        holdings = holdings.drop(columns=size)
+    holdings = holdings.rename(columns={"position": "position (2)"})
+    if size:
+        try:
+            position = numbers(own[size], decimal_mark([own[size]]) or ".")
+        except CellError as error:
+            raise ForewarnError(f"{sheet}, row {error.row}, column {size}: {error}") from None
+        holdings.insert(2, "position", position)
+    return holdings
+
+
+def _sheets(path: Path, known_ids: Iterable[str]) -> dict[str, pd.DataFrame]:
+    """The holdings on each sheet that has any."""
+    file, finder = RawFile(str(path), path.read_bytes), _Holdings(str(path), known_ids)
     if not path.is_file():
         raise ForewarnError(f"The list of firms {path} is not a file. Check the path.")
-    if file.suffix not in (*_TEXT_SUFFIXES, *FORMATS) or path.stat().st_size > MAX_MEGABYTES * 1e6:
+    if file.suffix not in GRID_SUFFIXES or path.stat().st_size > MAX_MEGABYTES * 1e6:
         raise ForewarnError(
             f"The list of firms {path} must be a csv, txt or Excel file of at most "
             f"{MAX_MEGABYTES} MB. Save its column of codes as one."
         )
     with opening(file.name):
-        grids = _grids(file, finder.a_share)
-    if not (codes := finder.listed(grids)):
+        # Tickers can hold spaces, and A-share codes cannot.
+        grids = read_grids(file, DELIMITERS + " " * finder.a_share)
+    sheets = {name: rows for name, grid in grids.items() if len(rows := finder.in_grid(grid))}
+    if not any(rows["known"].any() for rows in sheets.values()):
         raise ForewarnError(
             f"{path} names no firm of the input folder, whose codes look like "
             f"{min(finder.known, default='000001')}. List one code a line."
         )
-    if unknown := [code for code in codes if code not in finder.known]:
+    return sheets
+
+
+def read_portfolio(path: Path | str, known_ids: Iterable[str]) -> pd.DataFrame:
+    """Every holding in a csv, txt or Excel file, in its order.
+
+    Titles, totals and notes are left out. A firm that the file lists twice has two rows.
+
+    Parameters
+    ----------
+    path
+        A list of codes, or a table with a column of them. Every sheet of a workbook is read.
+    known_ids
+        The firms of the data. A file that names none of them is an error.
+
+    Returns
+    -------
+    DataFrame
+        ``firm_id`` is spelled as in ``known_ids`` if the holding is ``known``. Otherwise it is the
+        text as written, or missing for a row without a code. ``position`` is there if a column is
+        titled as a market value, an amount or a weight, and is in that column's unit. The file's
+        other columns follow under their own titles.
+    """
+    sheets = _sheets(Path(path), known_ids)
+    table = pd.concat([_with_position(*sheet) for sheet in sheets.items()], ignore_index=True)
+    first = [name for name in ("firm_id", "known", "position") if name in table]
+    return table[[*first, *table.columns.drop(first)]]
+
+
+def read_firm_codes(path: Path | str, known_ids: Iterable[str]) -> list[str]:
+    """The distinct codes of ``read_portfolio``. Those that are not known are also logged."""
+    table = pd.concat(
+        rows[["firm_id", "known"]] for rows in _sheets(Path(path), known_ids).values()
+    )
+    table = table.dropna().drop_duplicates("firm_id")
+    if unknown := table.loc[~table["known"], "firm_id"].tolist():
         shown = ", ".join(unknown[:5])
         logger.warning("%d codes in %s are not in the data, such as %s", len(unknown), path, shown)
-    return codes
+    return table["firm_id"].tolist()

@@ -1,0 +1,88 @@
+import pandas as pd
+import pytest
+
+from forewarn.errors import ForewarnError
+from forewarn.sources.code_lists import read_portfolio
+
+KNOWN = ["000001", "000700", "002318", "002594", "600000"]
+
+
+def read(folder, text, known=KNOWN):
+    (folder / "holdings.csv").write_text(text, encoding="utf-8")
+    return read_portfolio(folder / "holdings.csv", known)
+
+
+def rows(table):
+    return table.astype(object).where(table.notna(), None).to_numpy().tolist()
+
+
+def test_every_holding_has_a_row_and_keeps_its_columns(tmp_path):
+    table = read(
+        tmp_path,
+        "我的组合\n股票名称,股票代码,账户,股数,持仓市值(万元)\n"
+        '甲,600000,01,100,"1,200.5"\n乙,00700,01,1,30\n丙,BABA,02,2,\n丁,,02,3,4\n'
+        "戊,002594.XSHE,02,4,5\n甲,sh600000,02,5,6\n合计,,,115,1245.5\n数据来源：Wind",
+    )
+    assert list(table) == [
+        "firm_id",
+        "known",
+        "position",
+        "股票名称",
+        "账户",
+        "股数",
+        "持仓市值(万元)",
+    ]
+    assert rows(table.iloc[:, :6]) == [
+        ["600000", True, 1200.5, "甲", "01", 100],
+        ["00700", False, 30, "乙", "01", 1],
+        ["BABA", False, None, "丙", "02", 2],
+        [None, False, 4, "丁", "02", 3],
+        ["002594", True, 5, "戊", "02", 4],
+        ["600000", True, 6, "甲", "02", 5],
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "BABA\n02318\n600000",
+        "BABA, 02318, 600000",
+        "holdings\nBABA\n02318\n600000",
+        "BABA Alibaba\n02318 平安\n600000 浦发",
+        "标的,备忘\nBABA,a\n02318,b\n600000,c",
+    ],
+)
+def test_foreign_holdings_are_kept_without_a_title_over_the_codes(tmp_path, text):
+    table = read(tmp_path, text)[["firm_id", "known"]]
+    assert rows(table) == [["BABA", False], ["02318", False], ["600000", True]]
+
+
+def test_a_market_column_tells_hong_kong_codes_that_excel_shortened(tmp_path):
+    with pd.ExcelWriter(tmp_path / "holdings.xlsx") as book:
+        mixed = pd.DataFrame({"代码": [700, 700], "交易市场": ["深A", "港股通"]})
+        mixed.to_excel(book, sheet_name="A", index=False)
+        pd.DataFrame({"Ticker": ["BABA"]}).to_excel(book, sheet_name="US", index=False)
+        pd.DataFrame({"Notes": ["As of June"]}).to_excel(book, sheet_name="About", index=False)
+    table = read_portfolio(tmp_path / "holdings.xlsx", KNOWN)[["firm_id", "known"]]
+    assert rows(table) == [["000700", True], ["700", False], ["BABA", False]]
+
+
+@pytest.mark.parametrize(
+    ("text", "position"),
+    [
+        ("code,Weight\n1,2.5%", [0.025]),
+        ("code;weight;Market Value\n1;1;1.200,5", [1200.5]),
+        ("code,position\n1,7", [7]),
+        ("code,position\n1,long", None),
+        ("代码,股数,总市值\n1,100,9000", None),
+    ],
+)
+def test_a_position_is_a_value_an_amount_or_a_weight(tmp_path, text, position):
+    table = read(tmp_path, text)
+    assert table.columns.is_unique
+    assert table.to_dict("list").get("position") == position
+
+
+def test_an_unreadable_position_is_refused(tmp_path):
+    with pytest.raises(ForewarnError, match="row 3, column amount: 'lots' is not a number"):
+        read(tmp_path, "code,amount\n1,5\n600000,lots")
