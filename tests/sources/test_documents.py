@@ -1,3 +1,4 @@
+import json
 import zipfile
 
 import pandas as pd
@@ -6,7 +7,8 @@ from matplotlib.figure import Figure
 
 from forewarn.errors import ForewarnError
 from forewarn.sources import OwnTable, SourceConfig, read_market
-from forewarn.sources.annual_reports import cut_discussion, parse_name
+from forewarn.sources.annual_reports import cut_discussion, parse_name, read_discussion
+from forewarn.sources.formats.files import RawFile
 from tests.sources.markets import dropped, write
 
 CHINESE_REPORT = """目录
@@ -146,6 +148,63 @@ def test_the_discussion_is_cut_from_older_and_american_reports():
     assert cut_discussion(OLD_REPORT) == "一、经营回顾\n收入下降。"
     assert cut_discussion(FORM_10K) == "Sales fell, see\nItem 1A for the risks that we face."
     assert cut_discussion(CHINESE_REPORT.replace("管理层讨论与分析", "股份变动")) == ""
+
+
+def discussion(text, name="000001_2019.txt"):
+    return read_discussion(RawFile(name, text.encode))
+
+
+def test_a_file_that_is_not_prose_is_never_taken_whole():
+    lines = [{"type": "text", "inside": line} for line in OLD_REPORT.splitlines()]
+    lines.insert(3, {"type": "页眉", "inside": "年度报告全文"})
+    assert discussion("\n".join(map(json.dumps, lines)))[0] == "一、经营回顾\n收入下降。"
+    assert discussion(json.dumps({"item_1": "We bake."}, indent=1))[1].startswith("is JSON")
+    assert discussion("<HTML><p>We bake.</p>")[1].startswith("is a web page")
+    on_one_line = "".join(f"第{number}节 标题 正文。" for number in "一二三四五六")
+    assert discussion(on_one_line)[0] == ""
+
+
+@pytest.mark.parametrize(
+    "pointer",
+    [
+        "See pages F-2 to F-9 of this filing.",
+        "Pages 20 to 41 of the Annual Report are incorporated\nherein by reference.",
+        "Not applicable.",
+        "详见第三节。",
+    ],
+)
+def test_a_pointer_is_followed_or_refused(folder, pointer):
+    items = f"Item 7. Management's Discussion and Analysis\n{pointer}\nItem 8. Statements\nCash\n"
+    appended = (
+        "Management's Discussion and Analysis of Financial Condition and Results of Operations\n"
+        "Fell.\nReport of Independent Registered Public Accounting Firm\nWe audited."
+    )
+    assert [cut_discussion(text) for text in (items + appended, items, pointer)] == [
+        "Fell.",
+        "",
+        "",
+    ]
+    write(folder, "texts.csv", f'firm_id,fiscal_year,text\n1,2018,"{pointer}"\n1,2019,Fell.')
+    assert read_market(folder).documents["text"].tolist() == ["Fell."]
+
+
+@pytest.mark.parametrize(
+    ("name", "used"),
+    [
+        ("000996_中国中期2019年年度报告.txt", True),
+        ("2020-03-02__中国中期投资股份有限公司__000996__中国中期__2019年__年度报告.txt", True),
+        ("000001_城市更新_2019.txt", True),
+        ("QUARTERHILL_2019.txt", True),
+        ("000996_中国中期2019年中期报告.txt", False),
+        ("000001_2019中期.txt", False),
+        ("000001_平安银行中报2019.txt", False),
+        ("000001_2019年年度报告（更新后）.txt", False),
+        ("ACME_2019_Quarterly.txt", False),
+        ("ACME_10-KA_2019.txt", False),
+    ],
+)
+def test_a_firms_name_is_not_taken_for_the_kind_of_report(name, used):
+    assert bool(discussion("收入下降。", name)[0]) == used
 
 
 def test_documents_alone_and_a_damaged_pdf_are_refused(tmp_path):

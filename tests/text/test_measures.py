@@ -63,6 +63,12 @@ def test_the_measures_by_hand(tokenise):
         ("未出现亏损。", 0),
         ("无法避免亏损。", -1),
         ("产量不高，利润增长。", 1),
+        ("公司无法偿还到期债务。", -1),
+        ("公司不能清偿到期债务。", -1),
+        ("借款未按期归还。", -1),
+        ("公司已按期偿还债务。", 0),
+        ("尚未偿还的借款。", 0),
+        ("We were unable to repay the notes.", -1),
         ("Margins didn’t improve.", -1),
         ("There were no losses.", 0),
         ("Not only strong.", 1),
@@ -176,6 +182,42 @@ def test_chinese_dictionaries_are_read_by_their_sheets(tmp_path, sheets):
     assert {w for w in load_word_lists([path])["negative"] if not w.isascii()} == {"阴雨绵绵"}
     sentiment, _ = tables(("A", 2019, "2020-03-01", "阴雨绵绵，增长。"), word_lists=str(path))
     assert sentiment["net_tone"].item() == -1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "亏损,下滑,违约",
+        "亏损、下滑、违约",
+        "亏损 下滑\n违约",
+        "亏损，下滑\n违约",
+        "亏损 -2\n下滑 -1\n违约 -3",
+        "亏损:-2\n下滑:-1.5\n违约:-3",
+        "亏损\tn\n下滑\tn\n违约\tn",
+        "中文负面情感词语\t3\n\n亏损\n下滑\n违约",
+        "负面词表（2021）\n序号,词语,释义\n1,亏损,入不敷出\n2,下滑,走低\n3,违约,失信",
+        "# my list\n亏损\n下滑\n违约",
+    ],
+)
+def test_a_list_reads_the_same_however_it_was_laid_out(tmp_path, text):
+    (tmp_path / "negative.txt").write_text(text, encoding="utf-8")
+    words = load_word_lists([tmp_path / "negative.txt"])["negative"]
+    assert words - LISTS["negative"] == set()
+    assert {word for word in words if not word.isascii()} == {"亏损", "下滑", "违约"}
+
+
+@pytest.mark.parametrize("text", ["gloom doom", "Negative words\nGloom\ngoing concern\ndoom"])
+def test_an_english_phrase_is_not_taken_for_its_words(tmp_path, text):
+    (tmp_path / "negative.txt").write_text(text)
+    words = load_word_lists([tmp_path / "negative.txt"])["negative"]
+    assert {word for word in words if word.isascii()} == {"gloom", "doom"}
+
+
+def test_version_1_measures_as_the_models_that_learned_from_it_expect(tmp_path):
+    row = ("A", 2019, "2020-03-01", "公司无法偿还到期债务。")
+    assert [tables(row, version=v)[0]["net_tone"].item() for v in (1, 2)] == [0, -1]
+    (tmp_path / "negative.txt").write_text("word,note\ngloom,doom")
+    assert "doom" not in load_word_lists([tmp_path / "negative.txt"], version=1)["negative"]
 
 
 def test_a_plain_list_is_named_for_its_category(tmp_path):

@@ -1,5 +1,6 @@
 """Annual reports as text or PDF files: whose they are, and their management discussion."""
 
+import json
 import re
 import unicodedata
 from pathlib import PurePosixPath
@@ -15,17 +16,21 @@ REPORT_FORMATS = (".txt", ".pdf")
 _CODE = r"(?<!\d)\d{6}(?!\d)"
 _DATE = r"(?<!\d)((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-3]\d)(?!\d)"
 _YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
+# Some of these words also occur in firms' names (中国中期, Quarterhill), so they must stand apart.
+_APART = r"(?:^|[\W\d_年度告报])"
 _OTHER_KINDS = {
     r"摘要|summary": "a summary, not the annual report",
-    r"半年|中期|中报|季度|季报|interim|quarter|10-?q|(?<![a-z])(q[1-4]|h1)(?!\d)": (
+    rf"半年|中报(?!业)|季度|季报|中期(?:报|业绩|财务)|{_APART}中期(?![\u4e00-\u9fff])|10-?q"
+    r"|(?:interim|quarter(?:ly)?)(?:report|(?![a-z]))|(?<![a-z])(q[1-4]|h1)(?!\d)": (
         "an interim report"
     ),
-    r"更正|修订|修正|更新|取消|补充|amend|revised|10-?k[-_ ]?a\b": (
-        "a later revision, which can know what happened since"
-    ),
+    rf"更正|修订|取消|补充|{_APART}(?:修正|更新)(?:[后版稿]|(?![\u4e00-\u9fff]))"
+    r"|amend|revised|10-?k[-_ ]?a(?![a-z])": "a later revision, which can know what happened since",
     r"英文": "a translation",
     r"审计报告|问询|回复|社会责任|内部控制|的公告": "not an annual report",
 }
+_JSON = re.compile(r"""\s*(?:\[\s*)?\{\s*["']""")
+_HTML = re.compile(r"(?i)<(?:html|body|div|span|font|xbrl|\?xml)\b|</p>")
 
 _DISCUSSION = re.compile(
     r"(?:管理层|经营情况)的?讨论[与及和]分析|董事[会局](?:工作)?报告"
@@ -42,8 +47,21 @@ _CHAPTER = re.compile(
 _PLAIN_CHAPTER = re.compile(
     r"(?:[一二三四五六七八九十]+、)?"
     rf"(?:{_DISCUSSION.pattern}|监事会(?:工作)?报告|重要事项|财务(?:会计)?报告"
-    r"|corporategovernance(?:report)?|directors'?report|independentauditor'?s'?report)"
+    r"|corporategovernance(?:report)?|directors'?report|independentauditor'?s'?report"
+    r"|reportofindependent[a-z]*|notesto(?:the)?consolidatedfinancialstatements|signatures)"
+    r"(?:offinancialconditionandresultsofoperations?)?"
 )
+_CHAPTER_NUMBER = re.compile(r"第[一二三四五六七八九十]+[节章]|(?i:item) ?\d{1,2}\.")
+# A discussion refers to a few other chapters. A text that names more is a whole report.
+MOST_REFERENCES = 5
+_POINTER = re.compile(
+    r"^\W*(?:(?:please )?(?:see|refer to)\b|reference is made|请?[详参][见阅]|见[本第附“《])"
+    r"|^\W*(?:not (?:applicable|required)|none|omitted|不适用|无|略)\W*$"
+    r"|incorporated (?:\w+ ){0,4}by (?:this )?reference|(?:required|called for) by (?:this )?item"
+    r"|(?:appears?|begins?|beginning|set forth|found|included|contained|presented) on pages? "
+)
+# In bytes, as a Chinese character says about as much as three letters.
+LONGEST_POINTER = 1000
 LONGEST_HEADING = 150
 
 
@@ -90,8 +108,21 @@ def read_discussion(file: RawFile) -> tuple[str, str]:
     text = _pdf_text(file.read()) if is_pdf else decode(file.read(), file.name)
     if not text.strip():
         return "", "has no text; a scanned report needs OCR first"
+    if _JSON.match(text) and not (text := _json_lines(text)):
+        return "", "is JSON, not plain text"
+    if _HTML.search(text):
+        return "", "is a web page, not plain text"
     discussion = cut_discussion(text, whole_report=is_pdf)
-    return discussion, "" if discussion else "has no heading of a management discussion"
+    return discussion, "" if discussion else "has no management discussion, or only points to one"
+
+
+def _json_lines(text: str) -> str:
+    """The running text of a report that was converted line by line, as FinGLM's are."""
+    try:
+        lines = [json.loads(line) for line in text.split("\n") if line.strip()]
+        return "\n".join(line["inside"] for line in lines if line and line["type"] == "text")
+    except (ValueError, KeyError, TypeError):
+        return ""
 
 
 def _pdf_text(data: bytes) -> str:
@@ -107,6 +138,16 @@ def _squeezed(line: str) -> str:
     return "".join(unicodedata.normalize("NFKC", line).lower().split()).replace("’", "'")
 
 
+def is_pointer(text: str) -> bool:
+    """Whether a text only says where the discussion is, or that there is none.
+
+    >>> is_pointer("See pages F-2 to F-9."), is_pointer("Sales fell, see Note 4.")
+    (True, False)
+    """
+    is_short = len(text[: LONGEST_POINTER + 1].encode()) <= LONGEST_POINTER
+    return is_short and bool(_POINTER.search(" ".join(text.lower().split())))
+
+
 def cut_discussion(text: str, *, whole_report: bool = False) -> str:
     """The longest chapter that is headed as a discussion, since the contents list one too.
 
@@ -114,12 +155,15 @@ def cut_discussion(text: str, *, whole_report: bool = False) -> str:
     """
     lines = text.splitlines()
     squeezed = [_squeezed(line.strip()) for line in lines]
+    headings: list[int] = []
     for style in (_CHAPTER, _PLAIN_CHAPTER):
-        headings = [at for at, line in enumerate(squeezed) if style.fullmatch(line)]
-        if found := _discussions(lines, squeezed, headings):
-            return max(found, key=len)
-        whole_report |= len(headings) > 2
-    return "" if whole_report else text.strip()
+        headings += [at for at, line in enumerate(squeezed) if style.fullmatch(line)]
+        found = _discussions(lines, squeezed, sorted(headings))
+        if real := [chapter for chapter in found if not is_pointer(chapter)]:
+            return max(real, key=len)
+        whole_report |= bool(found) or len(headings) > 2
+    whole_report |= len(set(_CHAPTER_NUMBER.findall(text))) > MOST_REFERENCES
+    return "" if whole_report or is_pointer(text) else text.strip()
 
 
 def _discussions(lines: list[str], squeezed: list[str], headings: list[int]) -> list[str]:

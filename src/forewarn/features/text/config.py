@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveInt
 
 from forewarn.config import Config
+
+LATEST_VERSION = 2
 
 
 def _listed(given: Any) -> Any:
@@ -22,6 +24,9 @@ class TextConfig(Config):
         The user's own copies of sentiment dictionaries.
     keep_announcements
         Whether to keep the sentences that speak of a designation, delisting or bankruptcy filing.
+    version
+        Which of forewarn's own word lists to use, and how the user's are read. It rises whenever
+        the same document would measure differently, so that a saved model can keep its own.
     study_years
         The latest backtest years on which the feature sets are compared.
     study_refits
@@ -30,5 +35,6 @@ class TextConfig(Config):
 
     word_lists: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
     keep_announcements: bool = False
+    version: int = Field(default=LATEST_VERSION, ge=1, le=LATEST_VERSION)
     study_years: PositiveInt = 3
     study_refits: bool = False

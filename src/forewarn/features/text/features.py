@@ -27,7 +27,7 @@ def text_tables(
 
     A firm-year's text is all of its documents that were public on its scoring date.
     """
-    lists = load_word_lists(config.word_lists)
+    lists = load_word_lists(config.word_lists, config.version)
     measures = [pd.DataFrame(columns=[*KEY, *NAMES])]
     tokens = []
     if len(documents):

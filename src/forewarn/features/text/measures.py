@@ -51,10 +51,11 @@ def levels(words: Words, lists: WordLists) -> pd.DataFrame:
     listed = {category: words.built_on(wanted) for category, wanted in lists.items()}
     denied, unable = (_follows(words, words.among(lists[key])) for key in ("negation", "inability"))
     reversed_praise = listed["positive"] & (denied | unable)
+    default = (listed["duty"] & unable) | (listed["punctual"] & (denied | unable))
     counted = {
         "positive": listed["positive"] & ~reversed_praise,
         # "No losses" is routine wording, so it counts for neither side.
-        "negative": (listed["negative"] & ~denied) | reversed_praise,
+        "negative": (listed["negative"] & ~denied) | reversed_praise | default,
         "uncertain": listed["uncertain"],
         "litigious": listed["litigious"] & ~denied,
         "constraining": listed["constraining"] & ~denied,
