@@ -10,8 +10,9 @@ from forewarn.context import TypedContext
 from forewarn.hooks import RunHooks
 from forewarn.models import baselines
 from forewarn.pipeline_registry import register_pipelines
-from forewarn.pipelines.ingestion.nodes import read_raw_files
+from forewarn.pipelines.ingestion.nodes import read_raw_files, read_statements
 from forewarn.sources.simulation import DemoConfig, write_demo_market
+from forewarn.tables import empty_table
 from tests.in_memory import parameters
 from tests.running import PROJECT
 
@@ -87,10 +88,12 @@ def test_a_value_that_a_library_refuses(model, message):
 def test_a_forgotten_income_statement(tmp_path, caplog):
     write_demo_market(tmp_path, DemoConfig(firms=50, first_year=2015, file_format="csv"))
     given = parameters()
-    read_raw_files(tmp_path, given.sources, given.demo, given.rules)
+    parsed, _ = read_raw_files(tmp_path, given.sources, given.demo, given.rules)
+    read_statements(parsed, empty_table("prices"))
     assert "was found" not in caplog.text
     (tmp_path / "FS_Comins.csv").unlink()
-    read_raw_files(tmp_path, given.sources, given.demo, given.rules)
+    parsed, _ = read_raw_files(tmp_path, given.sources, given.demo, given.rules)
+    read_statements(parsed, empty_table("prices"))
     assert "No income statement was found" in caplog.text
 
 

@@ -1,6 +1,8 @@
 """The canonical tables: what every reader produces and every later stage reads."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 import pandas as pd
@@ -85,6 +87,39 @@ DESIGNATED, RESTORED, LEFT = "designated", "restored", "left"
 # The statutory deadline of a report, by the month its period ends: (years later, month-day).
 DEADLINES = {3: (0, "04-30"), 6: (0, "08-31"), 9: (0, "10-31"), 12: (1, "04-30")}
 
+# The values of ``announcements.kind``, and the items that an announcement can give.
+PRE_ANNOUNCEMENT, FLASH_REPORT = "pre-announcement", "flash report"
+ANNOUNCED_ITEMS = ("revenue", "pretax_profit", "parent_profit", "recurring_profit", "parent_equity")
+
+_DAY = "datetime64[us]"
+# The tables that a folder need not give, by their columns and types.
+COLUMNS = {
+    "unobserved": {"firm_id": "str", "year": "int64", "reason": "str"},
+    "names": {"firm_id": "str", "date": _DAY, "name": "str"},
+    "prices": {"firm_id": "str", "date": _DAY}
+    | dict.fromkeys(
+        ["close", "total_return", "market_value", "float_value", "value_traded", "days_traded"],
+        "float64",
+    ),
+    "announcements": {"firm_id": "str", "period_end": _DAY, "date": _DAY, "kind": "str"}
+    | dict.fromkeys([*ANNOUNCED_ITEMS, "loss"], "float64"),
+    "signals": {"signal": "str", "firm_id": "str", "date": _DAY, "value": "float64"}
+    | {"since": _DAY, "until": _DAY, "exchanges": "str"},
+}
+
+
+def as_table(name: str, parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """The parts' rows with just the ``COLUMNS`` of the named table, missing where they lack one."""
+    columns = COLUMNS[name]
+    typed = [part.reindex(columns=list(columns)).astype(columns) for part in parts]
+    return pd.concat(typed or [pd.DataFrame(columns=list(columns))], ignore_index=True).astype(
+        columns
+    )
+
+
+def empty_table(name: str) -> pd.DataFrame:
+    return as_table(name, [])
+
 
 class Provenance(Config):
     """What the reader learned about the data as a whole."""
@@ -96,6 +131,8 @@ class Provenance(Config):
     label_source: str | None = None
     # The last calendar year for which the label source is complete.
     observed_through: int | None = None
+    # Whether the source also has records of the year after, which the user may vouch for.
+    ends_mid_year: bool = False
     # False for a flat labelled table, which has no firms or years to walk forward through.
     dated: bool = True
 
@@ -133,6 +170,24 @@ class Market:
     files
         ``file``, ``layout``, ``rows``, ``note``: every file found. One that was not used has no
         layout, and the note says why.
+    unobserved
+        ``firm_id``, ``year``, ``reason``: the calendar years, up to ``observed_through``, in which
+        the label source would not have shown the designation of a labelled firm.
+    names
+        ``firm_id``, ``date``, ``name``: each short name from the day it took effect. A firm's
+        first is dated at or before its listing. A firm with no record of its names has no row.
+    prices
+        One row per firm and month with trading: ``firm_id``, ``date`` (the month's last day),
+        ``close``, ``total_return`` (a fraction), ``market_value``, ``float_value`` and
+        ``value_traded`` (all in yuan), and ``days_traded``.
+    announcements
+        Results announced ahead of their report: ``firm_id``, ``period_end``, ``date``, ``kind``,
+        each of ``ANNOUNCED_ITEMS`` in yuan (the middle of a range), and ``loss``, which is 1 or 0
+        even where no amount is given.
+    signals
+        The records of ``sources.signals``: ``signal``, ``firm_id``, ``date``, ``value``. Around
+        each record, the signal is complete from ``since`` to ``until``, for the ``exchanges``
+        named or, if that is missing, for all.
     """
 
     firms: pd.DataFrame
@@ -143,6 +198,11 @@ class Market:
     selection: pd.DataFrame
     files: pd.DataFrame
     provenance: Provenance
+    unobserved: pd.DataFrame = field(default_factory=partial(empty_table, "unobserved"))
+    names: pd.DataFrame = field(default_factory=partial(empty_table, "names"))
+    prices: pd.DataFrame = field(default_factory=partial(empty_table, "prices"))
+    announcements: pd.DataFrame = field(default_factory=partial(empty_table, "announcements"))
+    signals: pd.DataFrame = field(default_factory=partial(empty_table, "signals"))
 
 
 def years_earlier(keys: pd.MultiIndex, years: int) -> pd.MultiIndex:

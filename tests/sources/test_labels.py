@@ -96,9 +96,9 @@ def test_years_before_the_label_source_are_not_passed_off_as_healthy(tmp_path):
     )
     write(tmp_path, "st.csv", ST_EVENTS + "\n".join(f"{f},AB,{2010 + f % 2}-12-01" for f in firms))
     market = read_market(tmp_path)
-    assert market.statements["period_end"].min().year == 2009
-    assert (
-        dropped(market, "CSMAR FS_Comins")["before the label source, which starts in 2010"] == 120
+    assert market.statements["period_end"].min().year == 2005
+    assert market.unobserved["year"].value_counts().to_dict() == dict.fromkeys(
+        range(2006, 2010), 30
     )
 
 

@@ -14,6 +14,11 @@ statements: {<<: *canonical, filepath: "${_out}/02_intermediate/statements.parqu
 ratios: {<<: *canonical, filepath: "${_out}/02_intermediate/ratios.parquet"}
 events: {<<: *canonical, filepath: "${_out}/02_intermediate/events.parquet"}
 documents: {<<: *canonical, filepath: "${_out}/02_intermediate/documents.parquet"}
+unobserved: {<<: *canonical, filepath: "${_out}/02_intermediate/unobserved.parquet"}
+names: {<<: *canonical, filepath: "${_out}/02_intermediate/names.parquet"}
+prices: {<<: *canonical, filepath: "${_out}/02_intermediate/prices.parquet"}
+announcements: {<<: *canonical, filepath: "${_out}/02_intermediate/announcements.parquet"}
+signals: {<<: *canonical, filepath: "${_out}/02_intermediate/signals.parquet"}
 files: {<<: *canonical, filepath: "${_out}/02_intermediate/files.parquet"}
 rows_read: {<<: *canonical, filepath: "${_out}/02_intermediate/rows_read.parquet"}
 provenance: {<<: *canonical, filepath: "${_out}/02_intermediate/provenance.json", type: forewarn.datasets.ProvenanceDataset}

@@ -10,7 +10,7 @@ from forewarn.errors import ForewarnError
 from forewarn.events import events_by_year, nearest_event
 from forewarn.indicators.reports import scoring_dates
 from forewarn.panel.grades import KMeansConfig
-from forewarn.tables import DESIGNATED, KEY, LEFT, Provenance
+from forewarn.tables import DESIGNATED, KEY, LEFT, Provenance, empty_table
 
 HORIZONS = (1, 2, 3, 4, 5)
 KMEANS = "kmeans"
@@ -28,14 +28,17 @@ class LabelConfig(Config):
 
 
 def observed_through(provenance: Provenance, chosen: int | None) -> int:
-    """The last calendar year whose designations are all known."""
+    """The last calendar year whose designations are all known.
+
+    The user may vouch for the year in which the source ends, but for none that it never reaches.
+    """
     if provenance.observed_through is None:
         raise ForewarnError(
             "The input folder has no record of distress events, so there is nothing to learn "
             "from. Add ST events, name changes or an event column; docs/data.md lists them. "
             "Or set labels.source to kmeans (docs/factor_bp.md)."
         )
-    if chosen is not None and chosen > provenance.observed_through + 1:
+    if chosen is not None and chosen > provenance.observed_through + provenance.ends_mid_year:
         raise ForewarnError(
             f"labels.observed_through is {chosen}, but the events are complete only through "
             f"{provenance.observed_through}, and unknown years would count as healthy. Add the "
@@ -45,12 +48,18 @@ def observed_through(provenance: Provenance, chosen: int | None) -> int:
 
 
 def outcomes(
-    rows: pd.DataFrame, firms: pd.DataFrame, events: pd.DataFrame, scoring_date: str, last_year: int
+    rows: pd.DataFrame,
+    firms: pd.DataFrame,
+    events: pd.DataFrame,
+    scoring_date: str,
+    last_year: int,
+    unobserved: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """What followed each at-risk firm-year. These columns are the future: never use as features.
 
     ``designated_on`` and ``left_on`` are the next such events after the fiscal year.
     ``designated_early`` and ``left_early`` mark those that had come by the scoring date.
+    ``unobserved_in`` is the firm's first later year in the market's table ``unobserved``.
     """
     table = rows.loc[rows["at_risk"], KEY].reset_index(drop=True)
     scored_on = scoring_dates(table["fiscal_year"], scoring_date)
@@ -69,7 +78,14 @@ def outcomes(
         left_early=left <= scored_on,
         labelled=table["firm_id"].isin(firms.loc[firms["labelled"], "firm_id"]),
         observed_through=last_year,
+        unobserved_in=_first_unobserved(table, unobserved),
     )
+
+
+def _first_unobserved(table: pd.DataFrame, unobserved: pd.DataFrame | None) -> pd.Series:
+    years = empty_table("unobserved") if unobserved is None else unobserved
+    years = years.assign(fiscal_year=years["year"]).sort_values("year")
+    return nearest_event(table, years, later=True)["year"].astype(float)
 
 
 def why_unlabelled(table: pd.DataFrame, horizon: int) -> pd.Series:
@@ -80,6 +96,8 @@ def why_unlabelled(table: pd.DataFrame, horizon: int) -> pd.Series:
         (target > table["observed_through"], "outcome not yet observed"),
         (table["designated_on"].dt.year < target, "designated earlier"),
         (table["left_on"].dt.year < target, "left the market earlier"),
+        # Events that were seen go too, or these rows would have too high a rate of them.
+        (target >= table.get("unobserved_in", np.inf), "a gap in the label source"),
     ]
     return pd.Series(np.nan, index=table.index, dtype="str").case_when(reasons)
 

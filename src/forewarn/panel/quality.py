@@ -43,6 +43,16 @@ def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
     return table.assign(flagged=table["found"] > table["limit"] * table["checked"])
 
 
+def missing_statement(statements: pd.DataFrame) -> str | None:
+    """Which of the two main statements is absent, if the data has just one of them."""
+    signs = {
+        "balance sheet": ["total_assets"],
+        "income statement": ["net_profit", "parent_profit"],
+    }
+    absent = [name for name, items in signs.items() if statements[items].isna().all(axis=None)]
+    return absent[0] if len(absent) == 1 else None
+
+
 def statement_findings(statements: pd.DataFrame) -> list[Finding]:
     """Accounting identities and changes of unit, in the annual reports."""
     annual = statements[statements["period_end"].dt.month == 12]

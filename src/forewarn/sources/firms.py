@@ -19,16 +19,21 @@ FINANCE = "|".join(
     ]
 )
 ORDINARY_FORMAT = "通用"
+ABOUT_KNOWN_FIRMS = (Role.PRICES, Role.ANNOUNCEMENTS, Role.SIGNAL)
 
 
 def build_firms(tables: Tables, a_share: bool) -> pd.DataFrame:
-    """Every firm seen in any table, with ``left_on`` and without ``labelled``."""
+    """Every firm with reports, events or a listing, with ``left_on`` and without ``labelled``."""
     lists = with_role(tables, Role.FIRMS).values()
     named = [
         rows.sort_values("period_end", ascending=False).filter(["firm_id", "name"])
         for rows in with_role(tables, Role.YEARLY_NAMES).values()
     ]
-    seen = [rows[["firm_id"]].drop_duplicates() for rows in tables.values()]
+    seen = [
+        rows[["firm_id"]].drop_duplicates()
+        for layout, rows in tables.items()
+        if layout.role not in ABOUT_KNOWN_FIRMS
+    ]
     rows = pd.concat([*lists, *named, *seen], ignore_index=True).reindex(columns=list(DETAILS))
     by_firm = rows.astype(DETAILS).groupby("firm_id", as_index=False)
     # A code can be used again after a merger, and the earlier holder's exit is not this firm's.

@@ -1,71 +1,204 @@
-"""The one reader: a folder of raw files to a ``Market``."""
+"""The one reader: a folder of raw files to a ``Market``.
+
+``read_tables`` parses each file once. The other steps take its result and touch no file. Each
+also returns its count of the rows that it dropped.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
+
+import pandas as pd
 
 from forewarn.errors import ForewarnError
 from forewarn.rules import Rule
 from forewarn.sources.codes import A_SHARE, SIMULATED_A_SHARE
 from forewarn.sources.config import SourceConfig
 from forewarn.sources.documents import build_documents
-from forewarn.sources.events.choice import (
-    build_events,
-    labelled_layout,
-    recorded_labels,
-    without_unobserved_years,
-)
+from forewarn.sources.events.choice import build_events, labelled_layout, recorded_labels
+from forewarn.sources.events.gaps import unobserved_years
 from forewarn.sources.events.rule_labels import rule_labels
 from forewarn.sources.events.spells import Labels
 from forewarn.sources.firms import build_firms
 from forewarn.sources.folder import read_folder
-from forewarn.sources.layouts.layout import Role, Tables, with_role
+from forewarn.sources.layouts.announcements import build_announcements
+from forewarn.sources.layouts.layout import PERIOD, Role, Tables, with_role
+from forewarn.sources.layouts.prices import build_prices, with_market_values
+from forewarn.sources.layouts.signals import build_signals
+from forewarn.sources.names import build_names
 from forewarn.sources.screening import screen
 from forewarn.sources.selection import Selection
 from forewarn.sources.statements import build_reports
 from forewarn.tables import Market, Provenance
 
 DEFAULT_CONFIG = SourceConfig()
+ANY_CODE = r".+"
+
+
+@dataclass(frozen=True)
+class ParsedTables:
+    """The screened rows of each layout in a folder, which later steps only read."""
+
+    tables: Tables
+    documents: Tables
+    config: SourceConfig
+    a_share: bool
+    simulated: bool
+    counts: pd.DataFrame
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """Layouts are known by identity, and the documents can fill the memory."""
+        return self
 
 
 def read_market(
     folder: Path, config: SourceConfig = DEFAULT_CONFIG, rules: Sequence[Rule] | None = None
 ) -> Market:
-    """Read every recognised file under ``folder``, which is left as it is.
+    """Read every recognised file under a folder, which is left as it is.
 
-    ``rules`` replaces the exchanges' rules when labels have to be derived from the statements.
+    Parameters
+    ----------
+    folder
+        The input folder.
+    config
+        The user's own tables and signals. Vendors' files need none.
+    rules
+        Replaces the exchanges' rules when labels have to be derived from the statements.
+
+    Returns
+    -------
+    Market
+        The canonical tables.
     """
+    parsed, files = read_tables(folder, config)
+    details, names = read_firms(parsed)
+    prices, of_prices = read_prices(parsed)
+    statements, ratios, of_statements = read_statements(parsed, prices)
+    events, unobserved, firms, provenance, of_events = read_events(
+        parsed, details, statements, ratios, rules
+    )
+    documents, of_documents = read_documents(parsed, statements, ratios)
+    announcements, of_announcements = read_announcements(parsed)
+    signals, of_signals = read_signals(parsed, details)
+    counts = of_prices, of_statements, of_events, of_documents, of_announcements, of_signals
+    return Market(
+        firms=firms,
+        statements=statements,
+        ratios=ratios,
+        events=events,
+        documents=documents,
+        selection=count_rows(parsed, *counts),
+        files=files,
+        provenance=provenance,
+        unobserved=unobserved,
+        names=names,
+        prices=prices,
+        announcements=announcements,
+        signals=signals,
+    )
+
+
+def read_tables(
+    folder: Path, config: SourceConfig = DEFAULT_CONFIG
+) -> tuple[ParsedTables, pd.DataFrame]:
+    """Recognise, parse and screen every file. Also gives ``files``."""
     contents = read_folder(Path(folder), config)
     a_share = _is_a_share_market(contents.tables, config)
     codes = (SIMULATED_A_SHARE if contents.simulated else A_SHARE) if a_share else None
     selection = Selection()
+    # A signal's odd codes stay, so that read_signals can name them.
+    by_role = {Role.SIGNAL: ANY_CODE} if a_share else {}
     tables = {
-        layout: screen(layout, rows, codes, selection) for layout, rows in contents.tables.items()
+        layout: screen(layout, rows, by_role.get(layout.role, codes), selection)
+        for layout, rows in contents.tables.items()
     }
-    firms = build_firms(tables, a_share)
-    sources = recorded_labels(tables, firms, selection)
-    for labels in sources:
-        tables = without_unobserved_years(tables, labels, a_share, selection)
-    statements, ratios = build_reports(tables, selection)
-    if a_share and not sources and (derived := rule_labels(statements, firms, rules)):
-        sources = [derived]
-    labelled = firms["firm_id"].isin({firm for labels in sources for firm in labels.covered})
-    return Market(
-        firms=firms.drop(columns="left_on").assign(labelled=labelled),
-        statements=statements,
-        ratios=ratios,
-        events=build_events(sources, firms),
-        documents=build_documents(contents.documents, [statements, ratios], a_share, selection),
-        selection=selection.to_frame(),
-        files=contents.files,
-        provenance=_provenance(tables, sources, a_share, contents.simulated),
+    parsed = ParsedTables(
+        tables, contents.documents, config, a_share, contents.simulated, selection.to_frame()
     )
+    return parsed, contents.files
+
+
+def read_firms(parsed: ParsedTables) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """What the files say of each firm, and ``names``."""
+    details = build_firms(parsed.tables, parsed.a_share)
+    return details, build_names(parsed.tables, details)
+
+
+def read_prices(parsed: ParsedTables) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """``prices``, a row for each firm and month."""
+    selection = Selection()
+    return build_prices(parsed.tables, selection), selection.to_frame()
+
+
+def read_statements(
+    parsed: ParsedTables, prices: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """``statements``, with market values from the prices, and ``ratios``."""
+    selection = Selection()
+    statements, ratios = build_reports(parsed.tables, selection)
+    return with_market_values(statements, prices), ratios, selection.to_frame()
+
+
+def read_events(
+    parsed: ParsedTables,
+    details: pd.DataFrame,
+    statements: pd.DataFrame,
+    ratios: pd.DataFrame,
+    rules: Sequence[Rule] | None,
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, Provenance, pd.DataFrame]:
+    """``events``, and where they are complete: ``unobserved``, ``firms`` and ``provenance``.
+
+    With no record of events, the exchanges' rules are applied to the statements.
+    """
+    selection = Selection()
+    sources = recorded_labels(parsed.tables, details, selection)
+    if parsed.a_share and not sources and (derived := rule_labels(statements, details, rules)):
+        sources = [derived]
+    events, provenance = build_events(sources, details), _provenance(parsed, sources)
+    periods = pd.concat([statements[PERIOD], ratios[PERIOD]])
+    unobserved = unobserved_years(sources, details, events, periods, provenance.event == "st")
+    labelled = details["firm_id"].isin({firm for labels in sources for firm in labels.covered})
+    firms = details.drop(columns="left_on").assign(labelled=labelled)
+    return events, unobserved, firms, provenance, selection.to_frame()
+
+
+def read_documents(
+    parsed: ParsedTables, statements: pd.DataFrame, ratios: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """``documents``. One without a date of its own takes that of its annual report."""
+    selection = Selection()
+    documents = build_documents(parsed.documents, [statements, ratios], parsed.a_share, selection)
+    return documents, selection.to_frame()
+
+
+def read_announcements(parsed: ParsedTables) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """``announcements``: pre-announcements and flash reports."""
+    selection = Selection()
+    return build_announcements(parsed.tables, selection), selection.to_frame()
+
+
+def read_signals(parsed: ParsedTables, details: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """``signals``: the records of the tables under ``sources.signals``."""
+    selection = Selection()
+    signals = build_signals(parsed.tables, parsed.config.signals, details, selection)
+    return signals, selection.to_frame()
+
+
+def count_rows(parsed: ParsedTables, *dropped: pd.DataFrame) -> pd.DataFrame:
+    """For each table the rows read, then those that any step dropped."""
+    selection = Selection()
+    for counts in (parsed.counts, *dropped):
+        for table, reason, rows in counts.itertuples(index=False):
+            selection.count(table, reason, rows)
+    return selection.to_frame()
 
 
 def _is_a_share_market(tables: Tables, config: SourceConfig) -> bool:
     """Whether the firms are A-shares. Tables that cannot be about the same firms are refused."""
     own = {table.file for table in config.tables}
     for layout in tables:
-        foreign = not layout.a_share and layout.name not in own
+        foreign = not layout.a_share and layout.name not in own and layout.role is not Role.SIGNAL
         flat = layout.role is Role.FLAT
         for other in tables:
             if other is not layout and (flat or (foreign and other.a_share)):
@@ -76,14 +209,14 @@ def _is_a_share_market(tables: Tables, config: SourceConfig) -> bool:
     return any(layout.a_share for layout in tables)
 
 
-def _provenance(
-    tables: Tables, sources: list[Labels], a_share: bool, simulated: bool
-) -> Provenance:
-    carrier = labelled_layout(tables)
+def _provenance(parsed: ParsedTables, sources: list[Labels]) -> Provenance:
+    carrier = labelled_layout(parsed.tables)
+    last_year = min((labels.observed_through for labels in sources), default=None)
     return Provenance(
-        simulated=simulated,
-        event="st" if (carrier.a_share if carrier else a_share) else "other",
+        simulated=parsed.simulated,
+        event="st" if (carrier.a_share if carrier else parsed.a_share) else "other",
         label_source="; ".join(labels.source for labels in sources) or None,
-        observed_through=min((labels.observed_through for labels in sources), default=None),
-        dated=not with_role(tables, Role.FLAT),
+        observed_through=last_year,
+        ends_mid_year=last_year is not None and all(s.last_year > last_year for s in sources),
+        dated=not with_role(parsed.tables, Role.FLAT),
     )

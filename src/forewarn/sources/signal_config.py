@@ -3,7 +3,7 @@
 import datetime
 from typing import Annotated
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, PositiveInt
 
 from forewarn.config import Config
 
@@ -27,8 +27,10 @@ class SignalTable(Config):
         Column to words. Only the rows in which each column holds one of its words count.
     english, chinese
         What a record means, as the start of a sentence: ``CSRC investigation opened``.
-    percent
-        Whether the values are percents, to be shown as such.
+    unit
+        Shown after a value, as ``%``.
+    lasts_days
+        How long a value holds without a new record. After that it is 0.
     since, until
         The first and last day for which the table is complete, if its records do not show it.
     """
@@ -45,6 +47,7 @@ class SignalTable(Config):
     )
     english: str | None = None
     chinese: str | None = None
-    percent: bool = False
+    unit: str = ""
+    lasts_days: PositiveInt | None = None
     since: datetime.date | None = None
     until: datetime.date | None = None

@@ -1,18 +1,15 @@
-"""Choosing the label source, and keeping to the firms and years that it can vouch for."""
+"""Choosing the label source, and keeping to the firms that it can vouch for."""
+
+from dataclasses import replace
 
 import pandas as pd
 
-from forewarn.errors import ForewarnError
 from forewarn.sources.events.own_labels import own_labels
 from forewarn.sources.events.spells import Labels, events_of
 from forewarn.sources.events.st_labels import st_sources
 from forewarn.sources.layouts.layout import Layout, Tables
 from forewarn.sources.selection import Selection
-from forewarn.tables import DESIGNATED, LEFT
-
-ST_BEGAN = 1998
-# So many designations, expected before a source's first record, cannot be absent by chance.
-TOO_MANY_TO_MISS = 10
+from forewarn.tables import LEFT
 
 
 def labelled_layout(tables: Tables) -> Layout | None:
@@ -40,40 +37,13 @@ def recorded_labels(tables: Tables, firms: pd.DataFrame, selection: Selection) -
         if chosen or not taken.all():
             source += f" ({', '.join(sorted(set(covered['exchange'])))})"
         events = labels.events[labels.events["firm_id"].isin(waiting.loc[taken, "firm_id"])]
-        years = labels.first_year, labels.observed_through
-        chosen.append(Labels(source, events, frozenset(covered["firm_id"]), *years))
+        chosen.append(
+            replace(labels, source=source, events=events, covered=frozenset(covered["firm_id"]))
+        )
         waiting = waiting[~taken]
         if waiting.empty:
             break
     return chosen
-
-
-def without_unobserved_years(
-    tables: Tables, labels: Labels, a_share: bool, selection: Selection
-) -> Tables:
-    """Drop the years before a label source starts, in which every firm would look healthy."""
-    periods = {layout: rows for layout, rows in tables.items() if "period_end" in rows}
-    if not periods or (a_share and labels.first_year <= ST_BEGAN):
-        return tables
-    early = {
-        layout: (rows["period_end"].dt.year + 1 < labels.first_year)
-        & rows["firm_id"].isin(labels.covered)
-        for layout, rows in periods.items()
-    }
-    before = max(rows.sum() for rows in early.values())
-    after = max((~rows).sum() for rows in early.values())
-    if (labels.events["kind"] == DESIGNATED).sum() * before <= TOO_MANY_TO_MISS * max(after, 1):
-        return tables
-    if not after:
-        raise ForewarnError(
-            f"The label source ({labels.source}) starts in {labels.first_year}, after all the "
-            "reports. Export it again for all years."
-        )
-    reason = f"before the label source, which starts in {labels.first_year}"
-    return tables | {
-        layout: selection.drop(layout.name, rows, early[layout], reason)
-        for layout, rows in periods.items()
-    }
 
 
 def build_events(sources: list[Labels], firms: pd.DataFrame) -> pd.DataFrame:

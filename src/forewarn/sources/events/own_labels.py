@@ -3,11 +3,13 @@
 import pandas as pd
 
 from forewarn.errors import ForewarnError
+from forewarn.sources.events.gaps import IMPOSSIBLE, silent_years
 from forewarn.sources.events.spells import (
     Labels,
     a_year_later,
     events_of,
     exits,
+    last_complete_year,
     last_observed_year,
     spell_events,
     with_state_before,
@@ -28,24 +30,30 @@ def own_labels(layout: Layout, tables: Tables, firms: pd.DataFrame) -> Labels:
             f"The column {layout.column('event')} of {layout.name} never has the value "
             f"{' or '.join(layout.positive)}. Check positive under sources.tables."
         )
-    years = known["period_end"].dt.year
-    left = exits(rows, years.max())
-    if layout.timing == "same_year":
-        states = known.assign(date=known["period_end"], after=known["event"] == 1)
-        events = spell_events(with_state_before(states), firms)
-    elif layout.timing == "next_year":
-        states = known.assign(date=a_year_later(known["period_end"]), after=known["event"] == 1)
-        events = spell_events(with_state_before(states, healthy_at_first=True), firms)
-    else:
-        failed = rows[rows["firm_id"].isin(known.loc[known["event"] == 1, "firm_id"])]
+    last_year = last_complete_year(known["period_end"])
+    states = known.assign(date=known["period_end"], after=known["event"] == 1)
+    later = layout.timing != "same_year"
+    if later:
+        states = states.assign(date=a_year_later(known["period_end"]))
+    left = exits(rows, last_year)
+    by_firm = layout.timing == "after_last_row"
+    if by_firm:
+        failed = rows[rows["firm_id"].isin(states.loc[states["after"], "firm_id"])]
         events = exits(failed, rows["period_end"].max().year + 1).assign(kind=DESIGNATED)
         left = left[~left["firm_id"].isin(events["firm_id"])]
+    else:
+        events = spell_events(with_state_before(states, healthy_at_first=later), firms)
+    years = range(known["period_end"].min().year + 1, last_year + later + 1)
+    # A 0 is often written for a year whose outcomes nobody has looked up.
+    marked = events["date"] if by_firm else states.loc[states["after"], "date"]
     return Labels(
         f"the column {layout.column('event')} of {layout.name}",
         pd.concat([events, left]),
         frozenset(known["firm_id"]),
-        int(years.min()) + 1,
-        int(years.max()) + (layout.timing != "same_year"),
+        years.start,
+        years.stop - 1,
+        states=None if by_firm else states[["firm_id", "date"]],
+        silent=tuple(silent_years(marked, years, IMPOSSIBLE)),
     )
 
 
@@ -80,7 +88,7 @@ def _dated_events(layout: Layout, tables: Tables, firms: pd.DataFrame) -> Labels
     ]:
         years = pd.concat(panels)
         if firms["exchange"].isna().all():  # A-shares have delisting dates.
-            left = exits(years, years["period_end"].max().year)
+            left = exits(years, last_complete_year(years.drop_duplicates()["period_end"]))
             events.append(left[~left["firm_id"].isin(first["firm_id"])])
     listed = layout.role is Role.EVENT_LIST
     return Labels(
@@ -91,4 +99,5 @@ def _dated_events(layout: Layout, tables: Tables, firms: pd.DataFrame) -> Labels
         else frozenset(rows["firm_id"]),
         dated["event_on"].min().year,
         last_observed_year(dated["event_on"]),
+        records=dated[["firm_id"]].assign(date=dated["event_on"]).drop_duplicates(),
     )

@@ -7,19 +7,44 @@ import pandas as pd
 
 from forewarn.tables import DESIGNATED, LEFT, RESTORED, date_in_year
 
-# A year counts as fully reported once it has this share of the firms of the year before.
-COMPLETE_YEAR = 0.9
+# A year counts as fully reported once it has this share of the firms that it should have, or
+# lacks no more than a few.
+COMPLETE_YEAR, FEW_FIRMS = 0.9, 2
 
 
 @dataclass(frozen=True)
 class Labels:
-    """Events, and the firms and calendar years for which no event means that none happened."""
+    """Events, and the firms and calendar years for which no event means that none happened.
+
+    The last four attributes are what ``gaps`` needs to find the years that the source misses.
+
+    Attributes
+    ----------
+    records
+        For a list of dated records: the ``firm_id`` and ``date`` of each, event or not.
+    states
+        For a source with a row a year: the ``firm_id`` and the ``date`` that each row speaks of.
+    silent
+        Years that are known to be missing.
+    unseen_spells
+        Spells whose start was lost: the firm, the first year in which it can have been, and the
+        day of the record that shows the firm in distress.
+    """
 
     source: str
     events: pd.DataFrame
     covered: frozenset[str]
     first_year: int
     observed_through: int
+    records: pd.DataFrame | None = None
+    states: pd.DataFrame | None = None
+    silent: tuple[int, ...] = ()
+    unseen_spells: tuple[tuple[str, int, pd.Timestamp], ...] = ()
+
+    @property
+    def last_year(self) -> int:
+        """The last year of which the source has anything, complete or not."""
+        return self.observed_through if self.records is None else self.records["date"].max().year
 
 
 def events_of(firm_id: pd.Series, date: object, kind: object) -> pd.DataFrame:
@@ -91,11 +116,14 @@ def last_complete_year(period_end: pd.Series) -> int:
     2019
     """
     counts = period_end.dt.year.value_counts().sort_index()
-    steady = counts[counts >= COMPLETE_YEAR * counts.shift(fill_value=0)]
+    # A cohort that nobody joins shrinks every year, and is not incomplete for that.
+    usual = (counts / counts.shift()).shift().expanding().median().clip(upper=1).fillna(1)
+    due = usual * counts.shift(fill_value=0)
+    steady = counts[(counts >= COMPLETE_YEAR * due) | (counts >= due - FEW_FIRMS)]
     latest = steady.index[0]
     for year, count in steady.items():
         # One thin year must not let the next one pass.
-        if count > steady[latest] / 2:
+        if count > steady[latest] / 2 or count >= steady[latest] - FEW_FIRMS:
             latest = year
     return int(latest)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from forewarn.sources.codes import is_flagged
+from forewarn.sources.events.gaps import unrecorded_years
 from forewarn.sources.events.spells import (
     Labels,
     events_of,
@@ -67,7 +68,8 @@ def _st_events(
     labels = _dated("dated ST events", layout, changes[before != DELISTED], firms, selection)
     gone = rows[after == DELISTED]
     events = pd.concat([labels.events, events_of(gone["firm_id"], gone["date"], LEFT)])
-    return replace(labels, events=events, observed_through=last_observed_year(rows["date"]))
+    last_year, records = last_observed_year(rows["date"]), rows[["firm_id", "date"]]
+    return replace(labels, events=events, observed_through=last_year, records=records)
 
 
 def _name_changes(
@@ -96,8 +98,12 @@ def _dated(
 ) -> Labels:
     days = net_by_day(changes)
     # A change that starts from another state than the last one ended in follows a lost record.
-    previous = days.groupby("firm_id")["after"].shift()
-    broken = days.loc[previous.notna() & (previous != days["before"]), "firm_id"]
+    previous = days.groupby("firm_id")[["date", "after"]].shift()
+    breaks = days.assign(since=previous["date"])
+    breaks = breaks[previous["after"].notna() & (previous["after"] != days["before"])]
+    breaks = breaks.assign(gap=_first_gap(breaks, changes["date"]))
+    broken = breaks.loc[breaks["gap"].isna(), "firm_id"]
+    unseen = breaks[breaks["gap"].notna() & breaks["before"]]
     lost = changes["firm_id"].isin(broken).sum()
     selection.count(layout.name, "firm with a missing record, left unlabelled", lost)
     return Labels(
@@ -106,7 +112,21 @@ def _dated(
         firms_of_covered_exchanges(changes["firm_id"], firms) - frozenset(broken),
         changes["date"].min().year,
         last_observed_year(changes["date"]),
+        records=changes[["firm_id", "date"]],
+        unseen_spells=tuple(
+            zip(unseen["firm_id"], unseen["gap"].astype(int), unseen["date"], strict=True)
+        ),
     )
+
+
+def _first_gap(breaks: pd.DataFrame, dates: pd.Series) -> pd.Series:
+    """The first year between two records of a firm that the whole source misses, if any."""
+    gaps = unrecorded_years(dates, range(dates.min().year, dates.max().year + 1))
+    first = [
+        next((year for year in gaps if since.year <= year <= date.year), None)
+        for since, date in zip(breaks["since"], breaks["date"], strict=True)
+    ]
+    return pd.Series(first, breaks.index, dtype=float)
 
 
 def _yearly_names(
@@ -117,7 +137,7 @@ def _yearly_names(
         {"name": _flagged(text["name"]), "state": text["state"].str.match(DISTRESSED_STATE)}
     )
     flags = flags.astype(float).where(text.notna())
-    flags = flags.apply(lambda column: column.where(_is_historical(rows["firm_id"], column)))
+    flags = flags.apply(lambda column: column.where(is_historical(rows["firm_id"], column)))
     flagged = (flags == 1).any(axis=1)
     states = rows[PERIOD].assign(name=flagged.map({True: "an ST name", False: "a normal name"}))
     snapshot = flags.isna().all(axis=1)
@@ -134,11 +154,12 @@ def _yearly_names(
         frozenset(states["firm_id"]),
         states["period_end"].min().year + 1,
         last_year,
+        states=changes[["firm_id", "date"]],
     )
 
 
-def _is_historical(firm_id: pd.Series, values: pd.Series) -> pd.Series:
-    """False for each file, or for all, in which no firm's ST mark changes over its rows."""
+def is_historical(firm_id: pd.Series, values: pd.Series) -> pd.Series:
+    """False for each file, or for all, in which no firm's value changes over its rows."""
     file = pd.Series(values.index.get_level_values("file"), values.index)
     by_firm = values.groupby([file, firm_id])
     varies = (by_firm.transform("nunique") > 1).groupby(file).transform("any")

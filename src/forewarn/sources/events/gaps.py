@@ -1,0 +1,213 @@
+"""The years in which a label source cannot vouch for a firm, though it covers that firm."""
+
+import logging
+from collections.abc import Collection, Iterator
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from forewarn.sources.codes import is_flagged
+from forewarn.sources.events.spells import Labels, last_complete_year
+from forewarn.tables import DESIGNATED, LEFT, RESTORED, empty_table
+
+logger = logging.getLogger(__name__)
+
+ST_BEGAN = 1998
+# A silence in which this many records were due is chance once in 20, and once in 20,000.
+UNLIKELY, IMPOSSIBLE = 3, 10
+# What is usual in a year is judged from this many of the nearest years that have records.
+NEIGHBOURS = 6
+_DAYS_A_MONTH = 31
+
+NO_RECORDS = "the label source has no full record of the year"
+NO_ROW = "the label source has no row for the firm in the year"
+LOST_RECORD = "the firm's state is unknown since a gap in the label source"
+VANISHED = "the firm's reports stop with no record of why, as when its code changes"
+
+
+def _nearest(recorded: Collection[int], year: float) -> list[int]:
+    return sorted(set(recorded) - {year}, key=lambda other: (abs(other - year), other))[:NEIGHBOURS]
+
+
+def silent_years(dates: pd.Series, years: range, due: float = UNLIKELY) -> list[int]:
+    """Those ``years`` that lie in a run without records, in which ``due`` or more were to come.
+
+    >>> dates = pd.Series(pd.to_datetime(["2010", "2012", "2015"] * 2))
+    >>> silent_years(dates, range(2010, 2016))
+    [2013, 2014]
+    """
+    counts = dates.dt.year.value_counts()
+    # Years with a record are a biased sample. Counting a lone record as none undoes that exactly.
+    counts = counts.where(counts > 1, 0)
+    runs = (list(run) for known, run in groupby(years, counts.index.__contains__) if not known)
+    return [
+        year
+        for run in runs
+        if counts[_nearest(counts.index, sum(run) / len(run))].mean() * len(run) >= due
+        for year in run
+    ]
+
+
+def _cut_years(dates: pd.Series, silent: Collection[int]) -> Iterator[int]:
+    """The years with a silence of over a month, in a season that is busy in the other years."""
+    days = (dates.dt.month - 1) * _DAYS_A_MONTH + dates.dt.day
+    by_year = {int(year): np.sort(part) for year, part in days.groupby(dates.dt.year)}
+    for year, own in by_year.items():
+        others = [by_year[other] for other in _nearest(by_year, year)]
+        if not others or (rate := float(np.median([len(other) for other in others]))) < UNLIKELY:
+            continue
+        edges = np.array([0, *np.unique(own), 12 * _DAYS_A_MONTH + 1])
+        between = [o.searchsorted(edges[1:]) - o.searchsorted(edges[:-1], "right") for o in others]
+        least = np.full(len(edges) - 1, max(IMPOSSIBLE, rate / 4))
+        # Where the source starts or breaks off, a cut is likely from the outset.
+        if year == min(by_year):
+            least[0] = min(UNLIKELY, rate / 2)
+        elif year - 1 in silent:
+            least[0] = UNLIKELY
+        if year + 1 in silent:
+            least[-1] = UNLIKELY
+        if ((np.median(between, axis=0) >= least) & (np.diff(edges) > _DAYS_A_MONTH)).any():
+            yield year
+
+
+def unrecorded_years(dates: pd.Series, years: range) -> list[int]:
+    """Those ``years`` that a list of dated records misses, whole or in part."""
+    silent = silent_years(dates, years)
+    return sorted({*silent, *(year for year in _cut_years(dates, silent) if year in years)})
+
+
+def _gaps(labels: Labels, firms: pd.DataFrame, years: range) -> pd.DataFrame:
+    """``firm_id`` and ``year`` for the gaps of the whole source, and of one exchange in it."""
+    exchange = firms.set_index("firm_id")["exchange"].fillna("")
+    parts = []
+    whole = [*labels.silent]
+    if labels.records is not None:
+        whole += unrecorded_years(labels.records["date"], years)
+    for _, group in exchange.groupby(exchange):
+        gaps = set(whole)
+        if labels.records is not None:
+            dates = labels.records.loc[labels.records["firm_id"].isin(group.index), "date"]
+            gaps |= set(silent_years(dates, years, IMPOSSIBLE))
+        parts.append(_every(group.index, sorted(gaps)))
+    return pd.concat(parts)
+
+
+def _every(firm_ids: Collection[str], years: Collection[int]) -> pd.DataFrame:
+    keys = pd.MultiIndex.from_product([firm_ids, years], names=["firm_id", "year"])
+    return keys.to_frame(index=False).astype({"firm_id": "str", "year": "int64"})
+
+
+def _from(first_year: pd.Series, last_year: pd.Series | int, years: range) -> pd.DataFrame:
+    """``firm_id`` and ``year`` for each firm of the index, from its first year to its last."""
+    spans = pd.DataFrame({"first": first_year, "last": last_year}).dropna()
+    rows = _every(spans.index, years)
+    span = spans.reindex(rows["firm_id"]).set_axis(rows.index)
+    return rows[rows["year"].between(span["first"], span["last"])]
+
+
+def _without_a_row(states: pd.DataFrame, years: range) -> pd.DataFrame:
+    """The years that a yearly source skips, before each firm's last row."""
+    known = states[["firm_id"]].assign(year=states["date"].dt.year)
+    last = known.groupby("firm_id")["year"].max()
+    rows = _from(last.clip(upper=years.start), last, years)
+    return rows[~pd.MultiIndex.from_frame(rows).isin(pd.MultiIndex.from_frame(known))]
+
+
+def _named_in_distress(
+    labels: Labels, records: pd.DataFrame, firms: pd.DataFrame, gaps: pd.DataFrame
+) -> pd.Series:
+    """For each firm with an ST name today that its records do not explain: the gap that may."""
+    events = labels.events[labels.events["kind"] != LEFT].sort_values("date", kind="stable")
+    state = events.groupby("firm_id")["kind"].last()
+    # The delisting mark alone says nothing: a firm that was taken over can have it too.
+    marked = firms["name"].fillna("").str.replace("退", "").map(is_flagged).astype(bool)
+    unexplained = set(firms.loc[marked, "firm_id"]) - set(state.index[state == DESIGNATED])
+    last_seen = records.groupby("firm_id")["date"].max().dt.year.reindex(gaps["firm_id"])
+    since = gaps["firm_id"].isin(unexplained) & (gaps["year"] >= last_seen.fillna(0).to_numpy())
+    return gaps[since].groupby("firm_id")["year"].min()
+
+
+def _unseen_spells(labels: Labels, years: range) -> Iterator[pd.DataFrame]:
+    """With no record to start its spell, a firm would pass for healthy until one ends it."""
+    restored = labels.events[labels.events["kind"] == RESTORED]
+    for firm, year, seen_on in labels.unseen_spells:
+        ends = restored.loc[(restored["firm_id"] == firm) & (restored["date"] >= seen_on), "date"]
+        yield _every([firm], range(year, ends.min().year + 1 if len(ends) else years.stop))
+
+
+def _vanished(
+    firms: pd.DataFrame, events: pd.DataFrame, annual: pd.DataFrame, years: range
+) -> pd.DataFrame:
+    """The years of codes that stop reporting, with no event to say what became of them."""
+    latest = last_complete_year(annual["period_end"])
+    last_report = annual.groupby("firm_id")["period_end"].max().dt.year
+    last_event = events.groupby("firm_id")["date"].max().dt.year.reindex(last_report.index)
+    on_list = firms.set_index("firm_id")["listed_on"].notna()
+    listed = on_list.reindex(last_report.index, fill_value=False)
+    gone = last_report.index.isin(events.loc[events["kind"] == LEFT, "firm_id"])
+    # A listed firm may be one report behind. Two would have brought it a designation.
+    stopped = (last_report < latest - listed) & ~gone & ~(last_event > last_report)
+    # Vendors file a firm's whole history under its new code, and forget the old one.
+    forgotten = ~listed & last_event.isna() & on_list.any()
+    return _from((last_report + 1).mask(forgotten, years.start)[stopped], years.stop, years)
+
+
+def unobserved_years(
+    sources: list[Labels],
+    firms: pd.DataFrame,
+    events: pd.DataFrame,
+    periods: pd.DataFrame,
+    st: bool,
+) -> pd.DataFrame:
+    """The ``unobserved`` table. ``periods`` has the ``firm_id`` and ``period_end`` of reports."""
+    annual = periods[periods["period_end"].dt.month == 12].drop_duplicates()
+    if annual.empty:
+        return empty_table("unobserved")
+    first_report = annual.groupby("firm_id")["period_end"].min().dt.year
+    parts = [empty_table("unobserved")]
+    for labels in sources:
+        covered = firms[firms["firm_id"].isin(labels.covered)]
+        if covered.empty:
+            continue
+        years = range(ST_BEGAN if st else first_report.min() + 1, labels.observed_through + 1)
+        gaps = _gaps(labels, covered, years)
+        found = {NO_RECORDS: gaps}
+        if labels.states is not None:
+            found[NO_ROW] = _without_a_row(labels.states, years)
+        if st and labels.records is not None:
+            since = _named_in_distress(labels, labels.records, covered, gaps)
+            named = _from(since, years.stop, years)
+            found[LOST_RECORD] = pd.concat([named, *_unseen_spells(labels, years)])
+        found[VANISHED] = _vanished(firms, events, annual, years)
+        parts += [
+            rows[rows["firm_id"].isin(labels.covered)].assign(reason=reason)
+            for reason, rows in found.items()
+        ]
+    table = pd.concat(parts).drop_duplicates(["firm_id", "year"])
+    table = table[table["year"] > first_report.reindex(table["firm_id"]).to_numpy()]
+    _warn(table)
+    return table.sort_values(["firm_id", "year"], ignore_index=True)
+
+
+def year_spans(years: Collection[int]) -> str:
+    """Years as people write them.
+
+    >>> year_spans([2019, 2012, 2017, 2018])
+    '2012, 2017-2019'
+    """
+    steps = groupby(enumerate(sorted(set(years))), lambda pair: pair[1] - pair[0])
+    runs = [[year for _, year in run] for _, run in steps]
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)
+
+
+def _warn(table: pd.DataFrame) -> None:
+    for reason, rows in table.groupby("reason", sort=False):
+        firms = rows["firm_id"].unique()
+        who = ", ".join(firms) if len(firms) <= 3 else f"{len(firms):,} firms"
+        logger.warning(
+            "Outcomes in %s are left unlabelled for %s: %s. See docs/labels.md",
+            year_spans(rows["year"]),
+            who,
+            reason,
+        )
