@@ -4,12 +4,12 @@ import pytest
 from kedro.io import DataCatalog
 from pydantic import BaseModel
 
-from forewarn.config_loader import ConfigLoader
 from forewarn.datasets import RunDataset
 from forewarn.errors import ForewarnError
 from forewarn.indicators import INDICATORS
 from forewarn.parameters import Parameters
 from forewarn.pipeline_registry import register_pipelines
+from forewarn.project.layers import ConfigLoader
 from forewarn.tables import ITEMS
 from tests.in_memory import parameters
 from tests.running import PROJECT

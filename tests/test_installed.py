@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from forewarn.errors import ForewarnError
-from forewarn.project import write_project
+from forewarn.project.new import write_project
 from tests.running import PROJECT, command, latest_run, saved_path, saved_table
 
 

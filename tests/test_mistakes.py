@@ -1,16 +1,20 @@
 """Each slip on the command line or in conf/ ends in one plain message."""
 
+import sys
+from importlib import import_module
+
 import pytest
 from kedro.runner import ParallelRunner, ThreadRunner
 from omegaconf import OmegaConf
 
-from forewarn.config_loader import ConfigLoader
-from forewarn.console import plain_message
-from forewarn.context import TypedContext
-from forewarn.hooks import RunHooks
 from forewarn.models import baselines
 from forewarn.pipeline_registry import register_pipelines
 from forewarn.pipelines.ingestion.nodes import read_raw_files, read_statements
+from forewarn.project.checks import chosen_base
+from forewarn.project.console import plain_message
+from forewarn.project.context import TypedContext
+from forewarn.project.hooks import RunHooks
+from forewarn.project.layers import ConfigLoader
 from forewarn.sources.simulation import DemoConfig, write_demo_market
 from forewarn.tables import empty_table
 from tests.in_memory import parameters
@@ -47,7 +51,7 @@ def test_a_bad_file_in_conf(tmp_path, file, contents, message):
 
 @pytest.mark.parametrize("runner", [ParallelRunner, ThreadRunner])
 def test_a_runner_that_would_share_a_run(runner):
-    given = {"load_versions": {}, "only_missing_outputs": False, "runner": str(runner())}
+    given = {"runner": str(runner())}
     assert "n_jobs" in told(lambda: RunHooks().before_pipeline_run(given, None, None))
 
 
@@ -63,7 +67,7 @@ def test_names_on_the_command_line():
 
 def test_an_output_folder_that_is_a_file():
     given = {"output_dir": "README.md"}
-    loader = ConfigLoader(PROJECT / "conf", base_env="base", default_run_env="base")
+    loader = ConfigLoader(PROJECT / "conf", "base", given, base_env="base")
     context = TypedContext(PROJECT, loader, "base", "forewarn", None, given)
     assert "README.md is a file" in told(lambda: context.params)
 
@@ -99,3 +103,16 @@ def test_a_forgotten_income_statement(tmp_path, caplog):
 
 def test_a_bug_keeps_its_traceback():
     assert told(lambda: int("x")) is None
+
+
+def test_load_versions_may_name_one_earlier_run():
+    assert chosen_base({"model": "1", "statements": "1"}, None, {"report"}) == "1"
+    assert "mix runs" in told(lambda: chosen_base({"model": "1"}, "2", {"report"}))
+    assert "mix runs" in told(lambda: chosen_base({"model": "1"}, None, {"model"}))
+
+
+def test_the_settings_leave_pythons_excepthook_alone(monkeypatch):
+    before = sys.excepthook
+    monkeypatch.delitem(sys.modules, "forewarn.settings", raising=False)
+    import_module("forewarn.settings")
+    assert sys.excepthook is before

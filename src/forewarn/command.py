@@ -7,11 +7,12 @@ from typing import Any
 import click
 
 from forewarn import __version__
-from forewarn.console import plain_message, quieten
 from forewarn.errors import ForewarnError
-from forewarn.project import write_project
+from forewarn.project.console import plain_message, quieten
+from forewarn.project.new import write_project
 from forewarn.runs import history
-from forewarn.runs.manifest import Manifest, installed_packages, load_manifest
+from forewarn.runs.manifest import installed_packages, load_manifest
+from forewarn.runs.prune import delete, describe, prunable
 
 
 class _Commands(click.Group):
@@ -33,7 +34,7 @@ def _project() -> Path:
 
 
 def _configured_output_dir() -> Path:
-    from forewarn.config_loader import ConfigLoader
+    from forewarn.project.layers import ConfigLoader
 
     project = _project()
     loader = ConfigLoader(project / "conf", base_env="base", default_run_env="local")
@@ -87,43 +88,31 @@ def compare(run_ids: tuple[str, str], output_dir: Path) -> None:
     click.echo(table.to_string(max_colwidth=40) if len(table) else "The runs do not differ.")
 
 
-def _run_again(output_dir: Path, past: Manifest, anyway: bool) -> Manifest:
-    from kedro.framework.project import configure_logging
-    from kedro.framework.session import KedroSession
-    from kedro.framework.startup import bootstrap_project
-
-    project = _project()
-    bootstrap_project(project)
-    configure_logging(_logging(project))
-    folders = {"input_dir": past.parameters["input_dir"], "output_dir": str(output_dir)}
-    given = folders | {"reproduce": {"run": past.run_id, "anyway": anyway}}
-    session = KedroSession.create(project, runtime_params=given, save_on_close=False)
-    with session:
-        session.run(pipeline_names=past.pipelines, node_names=past.nodes)
-    return load_manifest(output_dir, session.session_id)
-
-
-def _logging(project: Path) -> dict[str, Any]:
-    import yaml
-
-    return yaml.safe_load((project / "conf/logging.yml").read_bytes())
-
-
 @runs.command()
 @click.argument("run_id")
 @click.option("--anyway", is_flag=True, help="Go on although an input file has changed.")
 @_output_dir
 def reproduce(run_id: str, anyway: bool, output_dir: Path) -> None:
     """Run RUN_ID again with its own parameters, and check that the results are the same."""
+    from forewarn.project.reproduce import run_again
+
     past = load_manifest(output_dir, run_id)
     if past.status != "finished":
         raise ForewarnError(f"Run {run_id} did not finish, so it has no results to reproduce.")
+    if not history.stored_tables(past):
+        raise ForewarnError(f"The tables of run {run_id} were pruned, so nothing can be compared.")
     for name, version in installed_packages().items():
         if past.packages.get(name, version) != version:
             click.echo(f"{name} was {past.packages[name]} and is now {version}.")
-    same = history.same_tables(output_dir, past, _run_again(output_dir, past, anyway))
+    same = history.same_tables(output_dir, past, run_again(_project(), output_dir, past, anyway))
+    if past.pruned:
+        click.echo(f"{len(past.pruned)} of its datasets were pruned, and were not compared.")
     if different := [name for name, equal in same.items() if not equal]:
-        raise ForewarnError(f"These differ from run {run_id}: {', '.join(different)}.")
+        why = "" if past.of_this_release() else " An earlier forewarn made it, by other methods."
+        raise ForewarnError(
+            f"{len(different)} of {len(same)} tables differ from those of run {run_id}: "
+            f"{', '.join(different)}.{why}"
+        )
     scores = ", the scores among them," if "scores" in same else ""
     click.echo(f"All {len(same)} tables{scores} are identical to those of run {run_id}.")
 
@@ -133,12 +122,12 @@ def reproduce(run_id: str, anyway: bool, output_dir: Path) -> None:
 @click.option("--yes", is_flag=True, help="Delete without asking.")
 @_output_dir
 def prune(keep: int, yes: bool, output_dir: Path) -> None:
-    """Delete old runs, apart from whatever a remaining run needs."""
-    folders = history.prunable(output_dir, keep)
-    if not folders:
+    """Delete old runs, but not the newest model or whatever a remaining run needs."""
+    paths = prunable(output_dir, keep)
+    if not paths:
         click.echo("Nothing to delete.")
         return
-    click.echo(history.describe(folders).to_string(index=False, float_format="%.1f"))
+    click.echo(describe(paths).to_string(index=False, float_format="%.1f"))
     if yes or click.confirm("Delete these?"):
-        history.delete(output_dir, folders)
+        delete(paths)
         click.echo("Deleted.")

@@ -2,70 +2,89 @@
 
 import base64
 import json
+import logging
 from abc import abstractmethod
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NewType
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from kedro.io import AbstractDataset, AbstractVersionedDataset, DatasetError, Version
-from kedro_datasets._typing import ImagePreview, JSONPreview, TablePreview
-from kedro_datasets.pandas import ParquetDataset
 
-from forewarn.disk import atomic, visible_files
+from forewarn.disk import atomic, share_if_identical, visible_files
 from forewarn.errors import ForewarnError
 from forewarn.exhibits import Exhibit
 from forewarn.runs.manifest import finished_runs
 from forewarn.tables import Provenance
-from forewarn.watchlist.model_file import load_model, save_model
+from forewarn.watchlist.model_file import UnknownTypesError, load_model, save_model
+from forewarn.watchlist.own_models import vouched_for
+
+logger = logging.getLogger(__name__)
+
+# kedro-viz picks a preview's form by the name of its return type.
+TablePreview = NewType("TablePreview", dict[str, Any])
+ImagePreview = NewType("ImagePreview", str)
+JSONPreview = NewType("JSONPreview", str)
 
 
 class RunDataset(AbstractVersionedDataset):
-    """A versioned file at ``<output_dir>/<layer>/<name>``.
+    """A versioned file at ``<output_dir>/<layer>/<name>/<run id>/<name>``.
 
     During a run the hooks pin the version. Elsewhere, as in a notebook or kedro-viz, it is the
     one in the newest finished run that has it.
     """
+
+    # Whether identical versions are stored once. Not for files that people open and may edit.
+    shared = True
 
     def __init__(
         self, *, filepath: str, version: Version | None = None, metadata: Any = None
     ) -> None:
         super().__init__(PurePosixPath(filepath), version or Version(None, None))
         self.metadata = metadata
-        self.output_dir = Path(filepath).parents[1]
-
-    def pin(self, version: str) -> None:
-        self._version = Version(version, self.resolve_save_version())
+        self.versions = Path(filepath)
+        self.output_dir = self.versions.parents[1]
+        self.pinned: str | None = None
 
     def path_of(self, version: str) -> str:
         """Where a version lies, relative to the output folder."""
-        return Path(self._get_versioned_path(version)).relative_to(self.output_dir).as_posix()
+        return f"{self.versions.parent.name}/{self.versions.name}/{version}/{self.versions.name}"
+
+    @property
+    def filepath(self) -> Path | None:
+        """The file that would be loaded, whose size kedro-viz shows."""
+        try:
+            return Path(self._get_load_path())
+        except DatasetError:
+            return None
 
     def resolve_load_version(self) -> str:
-        if self._version and self._version.load:
-            return self._version.load
+        if chosen := (self._version and self._version.load) or self.pinned:
+            return chosen
         for run in finished_runs(self.output_dir):
             for stored in run.datasets.values():
                 if stored.path == self.path_of(stored.version):
                     return stored.version
-        raise DatasetError(f"No finished run in {self.output_dir} wrote {self._filepath.name}.")
+        raise DatasetError(f"No finished run in {self.output_dir} wrote {self.versions.name}.")
 
     def load(self) -> Any:
         return self._read(Path(self._get_load_path()))
 
     def save(self, data: Any) -> None:
-        with atomic(Path(self._get_save_path())) as scratch:
+        path = Path(self._get_save_path())
+        earlier = sorted(self.versions.glob(f"*/{path.name}"), reverse=True)
+        with atomic(path) as scratch:
             self._write(data, scratch)
+            share_if_identical(scratch, earlier if self.shared else [])
 
     def _exists(self) -> bool:
-        try:
-            return Path(self._get_load_path()).is_file()
-        except DatasetError:
-            return False
+        return (path := self.filepath) is not None and path.is_file()
 
     def _describe(self) -> dict[str, Any]:
-        return {"filepath": self._filepath, "version": self._version}
+        return {"filepath": self.versions.as_posix(), "version": self.pinned}
 
     @abstractmethod
     def _read(self, path: Path) -> Any: ...
@@ -83,20 +102,35 @@ class TableDataset(RunDataset):
             return pa.Table.from_batches(file.iter_batches(5000), file.schema_arrow).to_pandas()
 
     def _write(self, data: pd.DataFrame, path: Path) -> None:
-        # Trying to find repeats among floats would take most of the time.
-        repetitive = [str(name) for name in data.select_dtypes(exclude="floating")]
-        ParquetDataset(filepath=path.as_posix(), save_args={"use_dictionary": repetitive}).save(
-            data
+        # Floats seldom repeat, but the bytes of their exponents do, once they lie together.
+        floats = [str(name) for name in data.select_dtypes("floating")]
+        others = [str(name) for name in data.select_dtypes(exclude="floating")]
+        data.to_parquet(
+            path, compression="zstd", use_dictionary=others, use_byte_stream_split=floats
         )
 
-    def preview(self, nrows: int = 10) -> TablePreview:
-        head = self.load().head(nrows)
-        shown = head.reset_index(drop=head.index.names == [None])
-        return TablePreview(json.loads(shown.to_json(orient="split", date_format="iso")))
+    def preview(self, nrows: int = 40, ncolumns: int = 60) -> TablePreview:
+        with pq.ParquetFile(Path(self._get_load_path())) as file:
+            batches = islice(file.iter_batches(nrows), 1)
+            head = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
+        shown = head.reset_index(drop=head.index.names == [None]).iloc[:, :ncolumns]
+        return TablePreview(json.loads(shown.map(_short).to_json(orient="split")))
+
+
+def _short(value: Any) -> Any:
+    """A cell narrow enough for kedro-viz's panel."""
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.4g}"
+    text = str(value).removesuffix(" 00:00:00")
+    return text if len(text) <= 120 else f"{text[:119]}…"
 
 
 class FileDataset(RunDataset):
     """Bytes that a node has already formatted: a page, a workbook, a CSV file."""
+
+    shared = False
 
     def _read(self, path: Path) -> bytes:
         return path.read_bytes()
@@ -137,17 +171,40 @@ class ExhibitsDataset(RunDataset):
 
 
 class ModelDataset(RunDataset):
-    """An estimator or a fitted model. ``trusted`` lists the user's own classes in it."""
+    """An estimator or a fitted model.
 
-    def __init__(self, *, trusted: list[str] | None = None, **kwargs: Any) -> None:
+    It may hold the code that ``trusted`` lists, and the code that the entries in ``models`` name.
+    The project's configuration loader fills in both.
+    """
+
+    def __init__(
+        self,
+        *,
+        trusted: list[str] | None = None,
+        models: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(**kwargs)
-        self._trusted = trusted or []
+        self._trusted, self._models = trusted or [], models or {}
+        self._written: Path | None = None
 
     def _read(self, path: Path) -> Any:
-        return load_model(path, self._trusted)
+        with suppress(UnknownTypesError):
+            return load_model(path, self._trusted)
+        trusted = [*self._trusted, *vouched_for(self._models)]
+        try:
+            return load_model(path, trusted)
+        except UnknownTypesError as error:
+            if path.parent != self._written:
+                raise
+            # This process made the file from objects that it already held, so the run goes on.
+            logger.warning("A later run will not open this model yet. %s", error)
+            self._trusted = [*trusted, *error.types]
+            return load_model(path, self._trusted)
 
     def _write(self, data: Any, path: Path) -> None:
         save_model(data, path)
+        self._written = path.parent
 
 
 class InputFolder(AbstractDataset):

@@ -1,10 +1,11 @@
 """File handling that a crash cannot leave half done."""
 
+import filecmp
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
 
 
 @contextmanager
@@ -21,12 +22,33 @@ def atomic(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def share_if_identical(path: Path, others: Iterable[Path]) -> None:
+    """Make the file a hard link to one with the same bytes, so that they are stored once.
+
+    Deleting either name leaves the other whole.
+    """
+    link = path.with_name(f"{path.name}.link")
+    for other in others:
+        # The other may be pruned meanwhile, and some file systems have no hard links.
+        with suppress(OSError):
+            if filecmp.cmp(path, other, shallow=False):
+                link.hardlink_to(other)
+                link.replace(path)
+                return
+
+
+def is_hidden(name: str) -> bool:
+    """Whether a relative path is no data: ``.gitkeep``, Excel's lock file, a Mac's leftovers."""
+    parts = [part for part in PurePosixPath(name).parts if part != ".."]
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in parts)
+
+
 def visible_files(folder: Path) -> list[Path]:
-    """Every file under the folder, but for hidden ones such as ``.gitkeep``."""
+    """Every file under the folder that is not hidden."""
     return sorted(
         path
         for path in folder.rglob("*")
-        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
+        if path.is_file() and not is_hidden(path.relative_to(folder).as_posix())
     )
 
 

@@ -1,19 +1,15 @@
 """Kedro's project settings. A project made by ``forewarn init`` imports them."""
 
-from forewarn.config_loader import ConfigLoader
-from forewarn.console import quieten
-from forewarn.context import TypedContext
-from forewarn.hooks import RunHooks
+from forewarn.project.console import register_plain_errors
+from forewarn.project.context import TypedContext
+from forewarn.project.hooks import RunHooks
+from forewarn.project.layers import ConfigLoader
 
 HOOKS = (RunHooks(),)
-# The run itself never calls out, and kedro-viz's run statistics would write outside the catalog.
-DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry", "kedro-viz")
+# A run never calls out.
+DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry",)
 CONTEXT_CLASS = TypedContext
 CONFIG_LOADER_CLASS = ConfigLoader
-CONFIG_LOADER_ARGS = {
-    "base_env": "base",
-    "default_run_env": "local",
-    "merge_strategy": {"parameters": "soft", "globals": "soft"},
-}
+CONFIG_LOADER_ARGS = {"base_env": "base", "default_run_env": "local"}
 
-quieten()
+register_plain_errors()

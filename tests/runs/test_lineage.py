@@ -2,7 +2,13 @@ import pytest
 
 from forewarn.errors import ForewarnError
 from forewarn.runs.lineage import find_base, still_valid
-from forewarn.runs.manifest import Manifest, Stored, load_manifest, manifest_path
+from forewarn.runs.manifest import (
+    Manifest,
+    Stored,
+    installed_packages,
+    load_manifest,
+    manifest_path,
+)
 
 UPSTREAM = {
     "panel": ["raw_files", "params:sample"],
@@ -20,10 +26,16 @@ def run(run_id="new", **fields):
         "parameters": {"seed": 0, "sample": {"firms_file": "firms.txt"}},
         "inputs": {"a.csv": "1"},
         "other_inputs": {"params:sample.firms_file": "2"},
-        "packages": {},
+        "packages": installed_packages(),
         "written": {n: Stored(version=run_id, path=n, upstream=u) for n, u in UPSTREAM.items()},
     }
     return Manifest(run_id=run_id, **defaults | fields)
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path):
+    for name in UPSTREAM:
+        (tmp_path / name).touch()
 
 
 def test_the_newest_run_that_fits_is_taken(tmp_path):
@@ -42,6 +54,8 @@ def test_the_newest_run_that_fits_is_taken(tmp_path):
         ({"inputs": {"a.csv": "9"}}, "panel", "other input files"),
         ({"other_inputs": {"params:sample.firms_file": "9"}}, "panel", "other sample"),
         ({"parameters": {"text": {"word_lists": ["a.csv"]}}}, "model", "other text.word_lists"),
+        ({"format_version": 1}, "panel", "another version of forewarn"),
+        ({"packages": {"forewarn": "0.0.1"}}, "panel", "another version of forewarn"),
         ({"written": {}}, "panel", "has no panel"),
     ],
 )

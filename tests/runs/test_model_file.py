@@ -90,3 +90,11 @@ def test_what_cannot_be_saved_is_named():
         unknown_types(FunctionTransformer(lambda X: X))
     with pytest.raises(ForewarnError, match="cannot be saved"):
         unknown_types(DummyClassifier(constant=threading.Lock()))
+
+
+def test_the_same_model_gives_the_same_bytes(path):
+    def saved():
+        save_model(DummyClassifier().fit([[0], [1]], [0, 1]), path)
+        return path.read_bytes()
+
+    assert saved() == saved()

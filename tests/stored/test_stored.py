@@ -59,4 +59,5 @@ def test_a_model_of_format_1_gets_the_rules_of_its_release():
 def test_a_stored_run_can_still_be_replayed(folder):
     run = latest_run(folder)
     assert parse_parameters(run.parameters).horizons == [2]
-    assert set(run.nodes) <= {node.name for node in register_pipelines()["cascade"].nodes}
+    assert {"scores", "watchlist", "report"} <= set(run.pruned)
+    assert set(run.pipelines) <= set(register_pipelines())

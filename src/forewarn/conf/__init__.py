@@ -4,7 +4,6 @@ A project's ``conf`` folder holds only what its owner changed, so an upgrade bri
 """
 
 from collections.abc import Mapping
-from functools import reduce
 from pathlib import Path
 from typing import Any, cast
 
@@ -13,6 +12,8 @@ from omegaconf import OmegaConf
 DEFAULTS = Path(__file__).parent
 # What version 0.1.0 copied into each new project. These files never change.
 RELEASE_0_1 = DEFAULTS / "release_0_1"
+# The catalog needs these two parameters as well, so they are set in globals.yml.
+FOLDERS = ("input_dir", "output_dir")
 
 
 def merged(defaults: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -55,4 +56,5 @@ def default_parameters(**changes: Any) -> dict[str, Any]:
     >>> default_parameters(report={"language": "zh"})["report"]["language"]
     'zh'
     """
-    return reduce(merged, [read_defaults("globals"), read_defaults("parameters"), changes])
+    folders = {key: path for key, path in read_defaults("globals").items() if key in FOLDERS}
+    return merged(folders | read_defaults("parameters"), changes)

@@ -1,7 +1,8 @@
 """Wiring that every stage shares."""
 
 from collections.abc import Callable, Iterable
-from functools import partial, update_wrapper
+from functools import partial, wraps
+from inspect import signature
 from typing import Any
 
 from kedro.pipeline import Node, Pipeline
@@ -13,5 +14,13 @@ def stage(name: str, nodes: Iterable[Node | Pipeline]) -> Pipeline:
 
 
 def bound(function: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
-    """The function with its first arguments given. kedro-viz still shows its name and source."""
-    return update_wrapper(partial(function, *arguments), function)
+    """The function with its first arguments given. kedro-viz shows no code for a ``partial``."""
+    given = partial(function, *arguments)
+
+    @wraps(function)
+    def call(*inputs: Any, **named: Any) -> Any:
+        return given(*inputs, **named)
+
+    # Kedro checks a node's inputs against this.
+    vars(call)["__signature__"] = signature(given)
+    return call

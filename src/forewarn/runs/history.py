@@ -1,7 +1,5 @@
-"""Listing, comparing and pruning past runs."""
+"""Listing and comparing past runs."""
 
-import shutil
-from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -31,7 +29,7 @@ def list_runs(output_dir: Path) -> pd.DataFrame:
         {
             "run": run.run_id,
             "pipeline": ",".join(run.pipelines),
-            "status": status(output_dir, run),
+            "status": status(output_dir, run) + (", pruned" if run.pruned else ""),
             "seconds": run.seconds,
             "input": "simulated" if run.simulated else run.parameters["input_dir"],
         }
@@ -72,54 +70,18 @@ def changed_inputs(past: Manifest, run: Manifest) -> list[str]:
     ]
 
 
-def same_tables(output_dir: Path, first: Manifest, second: Manifest) -> dict[str, bool]:
-    """For each table that both runs wrote, whether every value in it is the same."""
-    return {
-        name: pd.read_parquet(output_dir / stored.path).equals(load_table(output_dir, second, name))
-        for name, stored in first.written.items()
-        if stored.path.endswith(".parquet") and name in second.written
-    }
+def stored_tables(run: Manifest) -> list[str]:
+    """The tables that the run wrote and that are still there."""
+    return [name for name, stored in run.written.items() if stored.path.endswith(".parquet")]
 
 
-def prunable(output_dir: Path, keep: int) -> list[Path]:
-    """The version folders that neither the newest ``keep`` finished runs nor live runs need.
+def same_tables(output_dir: Path, past: Manifest, again: Manifest) -> dict[str, bool]:
+    """For each table that both runs wrote, whether all the past one's values are still the same.
 
-    A run whose data a kept run builds on keeps that data and its manifest.
+    A later release may add columns to a table.
     """
-    runs = list(all_runs(output_dir))
-    kept = [run for run in runs if run.status == "finished"][:keep]
-    kept += [run for run in runs if status(output_dir, run) == "running"]
-    kept_ids = {run.run_id for run in kept}
-    borrowed = [stored for run in kept for stored in (run.read | run.carried).values()]
-    needed = {(output_dir / stored.path).parent for stored in borrowed}
-    needed |= {manifest_path(output_dir, stored.version).parent for stored in borrowed}
-    return sorted(
-        folder
-        for run in runs
-        if run.run_id not in kept_ids
-        for folder in output_dir.glob(f"0[2-8]_*/*/{run.run_id}")
-        if folder not in needed
-    )
-
-
-def describe(folders: Iterable[Path]) -> pd.DataFrame:
-    """The number and size of the version folders, by run."""
-    sizes = [(f.name, sum(file.stat().st_size for file in f.iterdir()) / 1e6) for f in folders]
-    by_run = pd.DataFrame(sizes, columns=["run", "size"]).groupby("run", as_index=False)
-    return by_run["size"].agg(datasets="count", megabytes="sum")
-
-
-def delete(output_dir: Path, folders: Iterable[Path]) -> None:
-    """Delete version folders, after striking them from the manifests that list them."""
-    doomed = set(folders)
-    for run in all_runs(output_dir):
-        left = [
-            {name: s for name, s in listed.items() if (output_dir / s.path).parent not in doomed}
-            for listed in (run.written, run.carried)
-        ]
-        if left != [run.written, run.carried]:
-            run.written, run.carried = left
-            run.save(output_dir)
-    # Manifests go last, so that an interrupted prune can be run again.
-    for folder in sorted(doomed, key=lambda f: f.parent.name == "manifest.json"):
-        shutil.rmtree(folder)
+    same = {}
+    for name in (name for name in stored_tables(past) if name in again.written):
+        then, now = (pd.read_parquet(output_dir / run.written[name].path) for run in (past, again))
+        same[name] = then.equals(now if past.of_this_release() else now.filter(then.columns))
+    return same

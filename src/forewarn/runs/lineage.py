@@ -18,9 +18,12 @@ def _objection(base: Manifest, run: Manifest, needed: Collection[str]) -> str | 
         return "did not finish"
     if base.simulated and not run.simulated:
         return "was made from the simulated demo market"
-    if missing := sorted(set(needed) - set(base.datasets)):
-        return f"has no {', '.join(missing[:3])}"
     bound = set(needed) if set(needed) - PORTABLE else set()
+    if bound and not base.of_this_release():
+        return "was made by another version of forewarn, of which only the model can be used"
+    if missing := sorted(set(needed) - set(base.datasets)):
+        gone = " any more, as it was pruned" if missing[0] in base.pruned else ""
+        return f"has no {', '.join(missing[:3])}{gone}"
     upstream = {name for dataset in bound for name in base.datasets[dataset].upstream}
     upstream |= set() if bound else FIXED_BY_TRAINING
     if changed := base.differences(run, sorted(upstream)):
@@ -50,6 +53,7 @@ def still_valid(base: Manifest, run: Manifest, rewritten: Collection[str]) -> di
     return {
         name: stored
         for name, stored in base.datasets.items()
-        if {name, *stored.upstream}.isdisjoint(rewritten)
+        if base.of_this_release()
+        and {name, *stored.upstream}.isdisjoint(rewritten)
         and not base.differences(run, stored.upstream)
     }

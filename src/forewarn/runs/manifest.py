@@ -1,19 +1,22 @@
 """The record of one run."""
 
 from collections.abc import Collection, Iterator
+from datetime import datetime
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from forewarn.disk import atomic
+from forewarn import __version__
+from forewarn.disk import atomic, is_hidden
 from forewarn.errors import ForewarnError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFESTS = Path("08_reporting", "manifest.json")
+FIT_STORE = Path("06_models", "fits")
 PACKAGES = (
-    *("forewarn", "kedro", "pandas", "numpy", "scipy", "scikit-learn", "lightgbm"),
+    *("kedro", "pandas", "numpy", "scipy", "scikit-learn", "lightgbm"),
     *("xgboost", "xgboost-cpu", "torch", "factor-analyzer", "skops"),
 )
 # The catalog's name for the input folder.
@@ -28,6 +31,13 @@ class Stored(BaseModel):
     upstream: list[str]
 
 
+class Fits(BaseModel):
+    """How many of a node's fits were made anew, and how many came from earlier runs."""
+
+    fitted: int
+    reused: int
+
+
 class Manifest(BaseModel):
     """``written`` and ``read`` are what the run touched.
 
@@ -36,6 +46,9 @@ class Manifest(BaseModel):
 
     ``carried`` are the datasets of its base run that still fit with them, so that the next stage
     run alone finds a whole, consistent set here.
+
+    ``pruned`` names the written datasets whose files are gone. It is worked out on loading, so
+    that pruning needs no room on the disk.
     """
 
     format_version: int = FORMAT_VERSION
@@ -46,20 +59,31 @@ class Manifest(BaseModel):
     error: str | None = None
     simulated: bool
     base_run: str | None = None
+    reproduces: str | None = None
     parameters: dict[str, Any]
     inputs: dict[str, str]
     other_inputs: dict[str, str] = {}
     packages: dict[str, str]
     seconds: float | None = None
     node_seconds: dict[str, float] = {}
+    fits: dict[str, Fits] = {}
     read: dict[str, Stored] = {}
     written: dict[str, Stored] = {}
     carried: dict[str, Stored] = {}
+    pruned: list[str] = Field(default=[], exclude=True)
 
     @property
     def datasets(self) -> dict[str, Stored]:
         """The datasets that a later run may start from."""
         return self.carried | self.written
+
+    @property
+    def started(self) -> datetime:
+        return datetime.strptime(self.run_id, "%Y-%m-%dT%H.%M.%S.%f%z")
+
+    def of_this_release(self) -> bool:
+        """Whether this version of forewarn made it, so that its tables mean what today's do."""
+        return (self.format_version, self.packages.get("forewarn")) == (FORMAT_VERSION, __version__)
 
     def setting(self, name: str) -> Any:
         """The value behind an ``upstream`` name, and the hashes of the files that it names."""
@@ -98,7 +122,19 @@ def load_manifest(output_dir: Path, run_id: str) -> Manifest:
         ) from error
     if manifest.format_version > FORMAT_VERSION:
         raise ForewarnError(f"{path} was written by a newer forewarn. Upgrade to open it.")
-    return manifest
+    return _as_it_stands(manifest, output_dir)
+
+
+def _as_it_stands(run: Manifest, output_dir: Path) -> Manifest:
+    def left(datasets: dict[str, Stored]) -> dict[str, Stored]:
+        return {name: s for name, s in datasets.items() if (output_dir / s.path).is_file()}
+
+    written = left(run.written)
+    run.pruned = sorted(run.written.keys() - written.keys())
+    run.written, run.carried = written, left(run.carried)
+    # Format 1 counted Excel's lock files among the inputs.
+    run.inputs = {name: digest for name, digest in run.inputs.items() if not is_hidden(name)}
+    return run
 
 
 def all_runs(output_dir: Path) -> Iterator[Manifest]:
@@ -112,7 +148,7 @@ def finished_runs(output_dir: Path) -> Iterator[Manifest]:
 
 
 def installed_packages() -> dict[str, str]:
-    found = {}
+    found = {"forewarn": __version__}
     for name in PACKAGES:
         try:
             found[name] = version(name)

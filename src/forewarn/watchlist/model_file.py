@@ -32,6 +32,20 @@ _SCHEMA = "schema.json"
 _TORCH_BRIDGE = "sklearn.externals.array_api_compat.torch"
 
 
+class UnknownTypesError(ForewarnError):
+    """A file names code that nobody has vouched for. ``types`` has its import paths."""
+
+    def __init__(self, path: Path, types: list[str]) -> None:
+        super().__init__(path, types)
+        self.path, self.types = path, types
+
+    def __str__(self) -> str:
+        return (
+            f"{self.path} holds {', '.join(self.types)}, which forewarn does not know. If you "
+            "trust that code, list it under `trusted`, in conf/base/globals.yml or for load_model."
+        )
+
+
 @cache
 def _skops() -> Any:
     """Importing skops walks all of scikit-learn, which is slow and would load torch as well.
@@ -94,27 +108,41 @@ def _converted(whole: Any, kinds: Any, convert: Callable[[Any], Any]) -> Any:
     return deepcopy(whole, instead) if instead else whole
 
 
-def _relocated(
-    source: Path | BinaryIO, locate: Callable[[str, str], str], compression: int
-) -> tuple[bytes, dict[str, Any], set[str]]:
-    """A skops file with the module of each type replaced, its schema, and the types in it."""
-    types = set()
+class _Rewrite:
+    """A skops file in which each type has the module that ``locate`` gives it.
 
-    def relocate(node: dict[str, Any]) -> dict[str, Any]:
-        if isinstance(node.get("__module__"), str):
-            node["__module__"] = locate(node["__module__"], node["__class__"])
-            types.add(f"{node['__module__']}.{node['__class__']}")
+    skops names objects and arrays by their addresses in memory. These are numbered instead, so
+    that the same model gives the same bytes.
+    """
+
+    def __init__(self, source: Path | BinaryIO, locate: Callable[[str, str], str]) -> None:
+        self._locate = locate
+        self._numbers: dict[int, int] = {}
+        self._names: dict[str, str] = {}
+        self.types: set[str] = set()
+        with zipfile.ZipFile(source) as file:
+            self.schema = json.loads(file.read(_SCHEMA), object_hook=self._node)
+            self._members = {new: file.read(old) for old, new in self._names.items()}
+
+    def _node(self, node: dict[str, Any]) -> dict[str, Any]:
+        if not isinstance(node.get("__module__"), str):
+            return node
+        node["__module__"] = self._locate(node["__module__"], node["__class__"])
+        self.types.add(f"{node['__module__']}.{node['__class__']}")
+        address = node.pop("__id__", None)
+        # Whether two equal numbers or strings are one object is an accident.
+        if address and node.get("__loader__") not in ("JsonNode", "TypeNode"):
+            node["__id__"] = self._numbers.setdefault(address, len(self._numbers) + 1)
+        if name := node.get("file"):
+            node["file"] = self._names.setdefault(name, f"{len(self._names)}{Path(name).suffix}")
         return node
 
-    copy = io.BytesIO()
-    with (
-        zipfile.ZipFile(source) as old,
-        zipfile.ZipFile(copy, "w", compression, compresslevel=1) as new,
-    ):
-        schema = json.loads(old.read(_SCHEMA), object_hook=relocate)
-        for name in old.namelist():
-            new.writestr(name, json.dumps(schema) if name == _SCHEMA else old.read(name))
-    return copy.getvalue(), schema, types
+    def zipped(self, compression: int) -> bytes:
+        contents = io.BytesIO()
+        with zipfile.ZipFile(contents, "w") as file:
+            for name, member in {**self._members, _SCHEMA: json.dumps(self.schema)}.items():
+                file.writestr(zipfile.ZipInfo(name), member, compression, compresslevel=1)
+        return contents.getvalue()
 
 
 def _dumped(model: Any) -> bytes:
@@ -143,8 +171,8 @@ def unknown_types(model: Any, trusted: Collection[str] = ()) -> list[str]:
 
 def save_model(model: Any, path: str | Path) -> None:
     """Write a model, or any estimator, to a file that later releases can open."""
-    contents, _, _ = _relocated(io.BytesIO(_dumped(model)), stored_module, zipfile.ZIP_DEFLATED)
-    Path(path).write_bytes(contents)
+    file = _Rewrite(io.BytesIO(_dumped(model)), stored_module)
+    Path(path).write_bytes(file.zipped(zipfile.ZIP_DEFLATED))
 
 
 def _defaults(kind: type) -> dict[str, Any]:
@@ -167,22 +195,20 @@ def _migrate(model: Any, version: int) -> None:
 
 
 def _load(path: Path, trusted: Collection[str]) -> Any:
-    contents, schema, types = _relocated(path, module_today, zipfile.ZIP_STORED)
-    version = int(schema["content"]["format_version"]["content"])
+    file = _Rewrite(path, module_today)
+    version = int(file.schema["content"]["format_version"]["content"])
     if version > FORMAT_VERSION:
         raise ForewarnError(
             f"{path} has model format {version}, and this forewarn reads up to {FORMAT_VERSION}. "
             "Upgrade forewarn."
         )
-    allowed = [name for name in types if is_trusted(name, trusted)]
+    contents = file.zipped(zipfile.ZIP_STORED)
+    allowed = [name for name in file.types if is_trusted(name, trusted)]
     try:
         model = _skops().loads(contents, trusted=allowed)["model"]
     except _skops().exceptions.UntrustedTypesFoundException as error:
         unknown = sorted(set(_skops().get_untrusted_types(data=contents)) - set(allowed))
-        raise ForewarnError(
-            f"{path} holds {', '.join(unknown)}, which forewarn does not know. If you trust that "
-            "code, list it under `trusted`: in conf/base/globals.yml, or in the call of load_model."
-        ) from error
+        raise UnknownTypesError(path, unknown) from error
     _migrate(model, version)
     return _converted(model, StoredPandas, StoredPandas.restored)
 

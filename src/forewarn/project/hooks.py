@@ -14,10 +14,11 @@ from pydantic_core import to_jsonable_python
 from forewarn.datasets import InputFolder, RunDataset
 from forewarn.disk import folder_hashes, sha256
 from forewarn.errors import ForewarnError
-from forewarn.models.building import build_estimator
-from forewarn.pipelines.training import MODEL_ENTRY, OPTIONAL
-from forewarn.runs.history import changed_inputs, run_lock
+from forewarn.project.checks import check_inputs, check_models, check_runner, chosen_base
+from forewarn.project.viz import complete_statistics
+from forewarn.runs.history import run_lock
 from forewarn.runs.inputs import named_files
+from forewarn.runs.latest import update_latest
 from forewarn.runs.lineage import find_base, still_valid
 from forewarn.runs.manifest import (
     RAW_FILES,
@@ -32,16 +33,7 @@ from forewarn.sources.formats.files import SIMULATED_MARKER
 logger = logging.getLogger(__name__)
 
 # What a user opens once the run is over.
-RESULTS = (
-    "watchlist_csv",
-    "watchlist_xlsx",
-    "report",
-    "replication_report",
-    "thesis_tables",
-    "thesis_latex",
-    "stata_panel",
-    "stata_scores",
-)
+RESULTS = ("watchlist.csv", ".xlsx", ".html", ".docx", ".zip", ".dta")
 # Parameters that cannot change a result.
 IMMATERIAL = {"params:n_jobs", "params:cluster", "params:input_dir", "params:output_dir"}
 
@@ -60,49 +52,30 @@ def _versioned(catalog: DataCatalog, names: set[str]) -> dict[str, RunDataset]:
     return {name: found for name, found in datasets.items() if isinstance(found, RunDataset)}
 
 
-def _check_options(run_params: dict[str, Any]) -> None:
-    if run_params["load_versions"] or run_params["only_missing_outputs"]:
-        raise ForewarnError(
-            "--load-versions and --only-missing-outputs would mix runs. To start from a "
-            "particular run, add from_run=<its id> to --params."
-        )
-    # Threads would share seeds, and other processes could not write to this run's manifest.
-    if any(name in run_params["runner"] for name in ("ParallelRunner", "ThreadRunner")):
-        raise ForewarnError(
-            "Leave out --runner. The fits already run in parallel, on every core unless you "
-            "add n_jobs=<workers> to --params."
-        )
-
-
-def _check_models(pipeline: Pipeline, catalog: DataCatalog) -> None:
-    """Build each model once, so that a mistake in its entry stops the run before any work."""
-    models = catalog.load("params:models")
-    for node in pipeline.nodes:
-        for name in (i.removeprefix(MODEL_ENTRY) for i in node.inputs if i.startswith(MODEL_ENTRY)):
-            if name not in models:
-                raise ForewarnError(
-                    f"The model '{name}' needs an entry under `models` in parameters.yml."
-                )
-            if not (OPTIONAL in node.tags and models[name].missing_extra()):
-                build_estimator(name, models[name])
-
-
 def _other_files(pipeline: Pipeline, catalog: DataCatalog) -> Iterator[tuple[str, Path]]:
     """The files behind the parameters, and behind the user's own catalog entries."""
     for key, value in catalog.load("parameters").items():
         yield from named_files(value, f"params:{key}")
-    for name in sorted(pipeline.inputs()):
-        dataset = catalog.get(name)
+    for name in sorted(name for name in pipeline.inputs() if not name.startswith("params:")):
+        entry = catalog.config_resolver.resolve_pattern(name)
         # A versioned dataset's path is a folder, and so is passed over.
-        yield from named_files(Path(getattr(dataset, "_filepath", "")), name)
+        yield from named_files(Path(entry.get("filepath", "")), name)
 
 
-def _check_inputs(past: Manifest, run: Manifest, anyway: bool) -> None:
-    if changes := changed_inputs(past, run):
-        message = f"The inputs are not those of run {past.run_id}: {'; '.join(changes)}."
-        if not anyway:
-            raise ForewarnError(f"{message} Put the files back, or add --anyway.")
-        logger.warning(message)
+def _new_manifest(run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog) -> Manifest:
+    parameters = catalog.load("parameters")
+    inputs = folder_hashes(parameters["input_dir"])
+    marked = any(PurePosixPath(name).name == SIMULATED_MARKER for name in inputs)
+    return Manifest(
+        run_id=run_params["run_id"],
+        pipelines=run_params["pipeline_names"] or ["__default__"],
+        nodes=[node.name for node in pipeline.nodes],
+        simulated=marked or cast(InputFolder, catalog[RAW_FILES]).is_demo(),
+        parameters=to_jsonable_python(parameters),
+        inputs=inputs,
+        other_inputs={name: sha256(path) for name, path in _other_files(pipeline, catalog)},
+        packages=installed_packages(),
+    )
 
 
 class RunHooks:
@@ -116,26 +89,18 @@ class RunHooks:
     def before_pipeline_run(
         self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
     ) -> None:
-        _check_options(run_params)
+        check_runner(run_params["runner"])
         self._started = time.perf_counter()
-        parameters = catalog.load("parameters")
-        _check_models(pipeline, catalog)
-        self._output_dir: Path = parameters["output_dir"]
-        inputs = folder_hashes(parameters["input_dir"])
-        marked = any(PurePosixPath(name).name == SIMULATED_MARKER for name in inputs)
-        self._run = run = Manifest(
-            run_id=run_params["run_id"],
-            pipelines=run_params["pipeline_names"] or ["__default__"],
-            nodes=[node.name for node in pipeline.nodes],
-            simulated=marked or cast(InputFolder, catalog[RAW_FILES]).is_demo(),
-            parameters=to_jsonable_python(parameters),
-            inputs=inputs,
-            other_inputs={name: sha256(path) for name, path in _other_files(pipeline, catalog)},
-            packages=installed_packages(),
-        )
+        check_models(pipeline, catalog)
+        self._output_dir: Path = catalog.load("params:output_dir")
+        self._run = run = _new_manifest(run_params, pipeline, catalog)
         if again := run_params["runtime_params"].get("reproduce"):
-            _check_inputs(load_manifest(self._output_dir, again["run"]), run, again["anyway"])
-        self._pin(pipeline, catalog, parameters["from_run"])
+            run.reproduces = again["run"]
+            check_inputs(load_manifest(self._output_dir, again["run"]), run, again["anyway"])
+        versions, from_run = run_params["load_versions"] or {}, run.parameters["from_run"]
+        self._pin(pipeline, catalog, chosen_base(versions, from_run, pipeline.all_outputs()))
+        if run_params["only_missing_outputs"]:
+            logger.info("A new run lacks all of its outputs, so every node runs.")
         catalog["run"] = MemoryDataset(run)
         try:
             manifest_path(self._output_dir, run.run_id).parent.mkdir(parents=True)
@@ -154,11 +119,11 @@ class RunHooks:
             run.read = {name: base.datasets[name] for name in needed}
             run.carried = still_valid(base, run, pipeline.all_outputs())
             for name, dataset in needed.items():
-                dataset.pin(run.read[name].version)
+                dataset.pinned = run.read[name].version
         upstream = _upstream(pipeline, {name: read.upstream for name, read in run.read.items()})
         self._planned = {}
         for name, dataset in _versioned(catalog, pipeline.all_outputs()).items():
-            dataset.pin(run.run_id)
+            dataset.pinned = run.run_id
             path = dataset.path_of(run.run_id)
             self._planned[name] = Stored(version=run.run_id, path=path, upstream=upstream[name])
 
@@ -176,7 +141,7 @@ class RunHooks:
         self.after_node_run(node)
 
     @hook_impl
-    def after_pipeline_run(self) -> None:
+    def after_pipeline_run(self, run_params: dict[str, Any]) -> None:
         run = self._run
         run.status = "finished"
         self._close()
@@ -186,10 +151,13 @@ class RunHooks:
             else ""
         )
         logger.info("Run %s finished%s in %.0f s", run.run_id, note, run.seconds)
-        for name in RESULTS:
-            if name in run.written:
-                logger.info("  %s", self._output_dir / run.written[name].path)
+        for stored in run.written.values():
+            if stored.path.endswith(RESULTS):
+                logger.info("  %s", self._output_dir / stored.path)
         logger.info("  %s", manifest_path(self._output_dir, run.run_id))
+        if folder := update_latest(self._output_dir, run):
+            logger.info("The newest list and report are always in %s", folder)
+        complete_statistics(Path(run_params["project_path"]), self._output_dir)
 
     @hook_impl
     def on_pipeline_error(self, error: Exception) -> None:

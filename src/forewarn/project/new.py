@@ -6,7 +6,7 @@ from forewarn.errors import ForewarnError
 
 _TEMPLATE = Path(__file__).with_name("template")
 # The wheel carries the repository's conf folder. In a checkout, that folder itself is read.
-_HOMES = (_TEMPLATE, Path(__file__).parents[2])
+_HOMES = (_TEMPLATE, Path(__file__).parents[3])
 _RENAMED = {
     "pyproject.toml": "pyproject.toml.txt",
     ".gitignore": "gitignore.txt",

@@ -1,9 +1,14 @@
 """Lays a project's conf folder over the defaults that the package carries."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
+from pathlib import Path
 from typing import Any
 
 from kedro.config import MissingConfigException, OmegaConfigLoader
+from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import MarkedYAMLError, YAMLError
 
@@ -11,15 +16,23 @@ from forewarn.conf import RELEASE_0_1, merged, read_defaults
 from forewarn.errors import ForewarnError
 
 
-def _fault(error: BaseException) -> str:
-    if isinstance(error, UnicodeDecodeError):
-        return "one is not UTF-8 text. Save it as UTF-8."
-    found = error.__cause__ or error
-    if isinstance(found, MarkedYAMLError) and found.problem_mark:
-        # Only Kedro's own error names the file, and it counts lines from 0.
-        file = str(error).partition(" unable to read")[0] + " " if found is not error else ""
-        return f"{file}line {found.problem_mark.line + 1}: {found.problem}."
-    return str(error)
+def _unreadable(conf_source: str, key: str) -> Iterator[str]:
+    """The files that are not YAML, and why. Kedro names the file for only some mistakes."""
+    for path in sorted(Path(conf_source).rglob(f"{key}*.y*ml")):
+        try:
+            OmegaConf.load(path)
+        except UnicodeDecodeError:
+            yield f"{path} is not UTF-8 text. Save it as UTF-8."
+        except MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else "?"
+            yield f"{path}, line {line}: {error.problem}."
+
+
+@contextmanager
+def _without_kedros_warning() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message=r".*register_new_resolver\(\) is deprecated")
+        yield
 
 
 def _updated(copied: Any, then: Any, today: Any, depth: int = 0) -> Any:
@@ -33,7 +46,9 @@ def _updated(copied: Any, then: Any, today: Any, depth: int = 0) -> Any:
     result = {key: value for key, value in today.items() if key not in deleted}
     for key, value in copied.items():
         if key not in then:
-            result |= merged({key: today.get(key)}, {key: value})
+            # A model that the user added stays theirs, even if the package now has one so named.
+            whole = isinstance(value, dict) and "estimator" in value
+            result |= {key: value} if whole else merged({key: today.get(key)}, {key: value})
         elif value != then[key]:
             result[key] = _updated(value, then[key], today.get(key), depth + 1)
     return result
@@ -45,15 +60,34 @@ class ConfigLoader(OmegaConfigLoader):
     A parameter changes only the keys that it names. A catalog entry replaces the default whole.
     """
 
+    @_without_kedros_warning()
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+
+    @_without_kedros_warning()
     def __getitem__(self, key: str) -> dict[str, Any]:
         try:
             if key in self or key not in ("catalog", "parameters", "globals"):
                 return super().__getitem__(key)
-            return self._layered(key)
+            found = self._layered(key)
         except (YAMLError, OmegaConfBaseException, ValueError) as error:
-            raise ForewarnError(
-                f"The {key} files in {self.conf_source} cannot be read: {_fault(error)}"
-            ) from error
+            fault = next(_unreadable(self.conf_source, key), error)
+            raise ForewarnError(f"The {key} files cannot be read: {fault}") from error
+        return self._with_trust(found) if key == "catalog" else found
+
+    def _with_trust(self, catalog: dict[str, Any]) -> dict[str, Any]:
+        """Tell every model's dataset which of the user's code the configuration vouches for."""
+        saved = {
+            name: entry
+            for name, entry in catalog.items()
+            if isinstance(entry, dict) and entry.get("type") == "forewarn.datasets.ModelDataset"
+        }
+        lists = [source.get("trusted") or [] for source in (self["globals"], *saved.values())]
+        trusted = {
+            name for names in lists for name in ([names] if isinstance(names, str) else names)
+        }
+        trust = {"trusted": sorted(trusted), "models": self["parameters"]["models"]}
+        return catalog | {name: entry | trust for name, entry in saved.items()}
 
     def _layered(self, key: str) -> dict[str, Any]:
         lay_over: Any = dict.__or__ if key == "catalog" else merged
@@ -74,7 +108,7 @@ class ConfigLoader(OmegaConfigLoader):
         alone.config_patterns = {key: patterns or self.config_patterns[key]}
         try:
             return OmegaConfigLoader.__getitem__(alone, key)
-        except MissingConfigException:
+        except MissingConfigException as error:
             if env in (self.base_env, self.default_run_env):
                 return {}
-            raise
+            raise ForewarnError(f"--env {env}: {self.conf_source} has no such folder.") from error

@@ -4,8 +4,8 @@ import errno
 import re
 import sys
 import warnings
-from types import TracebackType
 
+from kedro.framework.cli.hooks import cli_hook_impl, get_cli_hook_manager
 from yaml import MarkedYAMLError
 
 from forewarn.errors import ForewarnError
@@ -15,9 +15,9 @@ _UNKNOWN_NAME = (
     "Failed to find the pipeline",
     "Pipeline does not contain",
     "Pipeline contains no nodes",
-    "Given configuration path",
 )
 _LIGHTGBM_CHECK = r"Check failed: .* at .*config"
+_VIZ_OPTION = re.compile(r"-(?!-help)")
 
 
 def _message(error: BaseException) -> str | None:
@@ -51,18 +51,31 @@ def plain_message(error: BaseException | None) -> str | None:
     return None
 
 
+class PlainErrors:
+    """Hooks into Kedro's command line, and leaves notebooks and other programs as they are."""
+
+    @cli_hook_impl
+    def before_command_run(self, command_args: list[str]) -> None:
+        quieten()
+        # Under newer versions of click, kedro-viz finds its default command only without options.
+        if command_args[:1] == ["viz"] and _VIZ_OPTION.match("".join(command_args[1:2])):
+            command_args.insert(1, "run")
+
+    @cli_hook_impl
+    def after_command_run(self) -> None:
+        # Kedro calls this while it handles the command's exception.
+        if message := plain_message(sys.exception()):
+            sys.exit(f"Error: {message}")
+
+
+def register_plain_errors() -> None:
+    manager = get_cli_hook_manager()
+    if not manager.has_plugin("forewarn"):
+        manager.register(PlainErrors(), "forewarn")
+
+
 def quieten() -> None:
-    show_traceback = sys.excepthook
-
-    def show(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        if message := plain_message(error):
-            sys.stderr.write(f"Error: {message}\n")
-        else:
-            show_traceback(kind, error, trace)
-
-    sys.excepthook = show
-    # Both are about Kedro's own code, and nothing that a user can act on.
-    warnings.filterwarnings("ignore", message=r".*register_new_resolver\(\) is deprecated")
+    """Hide two warnings that a user cannot act on."""
     warnings.filterwarnings("ignore", message=r".*'--pipeline' is deprecated")
     # joblib replaces a worker that has grown by 300 MB. Its fits are not lost.
     warnings.filterwarnings("ignore", message="A worker stopped while some jobs")

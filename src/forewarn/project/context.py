@@ -4,17 +4,16 @@ from typing import Any
 
 from kedro.framework.context import KedroContext
 
+from forewarn.conf import FOLDERS
 from forewarn.errors import ForewarnError
 from forewarn.parameters import parse_parameters
 from forewarn.runs.manifest import load_manifest
-
-FOLDERS = ("input_dir", "output_dir")
 
 
 class TypedContext(KedroContext):
     def _given(self) -> dict[str, Any]:
         """parameters.yml and --params, with the folders that the catalog also uses."""
-        given, runtime = self.config_loader["parameters"], self._runtime_params or {}
+        given, runtime = self.config_loader["parameters"], self.config_loader.runtime_params
         if misplaced := [key for key in FOLDERS if key in given and key not in runtime]:
             raise ForewarnError(
                 f"{misplaced[0]} cannot be set in parameters.yml, which the catalog does not read. "
@@ -31,7 +30,9 @@ class TypedContext(KedroContext):
             raise ForewarnError(f"output_dir {folders['output_dir']} is a file. Name a folder.")
         if "reproduce" in runtime:
             past = load_manifest(folders["output_dir"], runtime["reproduce"]["run"])
-            given = past.parameters | {"from_run": past.base_run}
+            # Today's pipelines may compare with models that the run's release did not have.
+            models = given["models"] | past.parameters["models"]
+            given |= past.parameters | {"models": models, "from_run": runtime["from_run"]}
         return given | folders
 
     @property
