@@ -71,7 +71,13 @@ def test_the_cascades_contributions_add_up_through_its_levels(messy):
     X, y = messy
     weak = {"n_estimators": 8, "colsample_bytree": 0.6}
     cascade = BaggingCascadeClassifier(
-        booster=weak, n_rounds=3, n_members=2, max_levels=3, tolerance=0, random_state=0
+        booster=weak,
+        n_rounds=3,
+        n_members=2,
+        max_levels=3,
+        tolerance=0,
+        adaptive=False,
+        random_state=0,
     )
     fit = fitted(cascade, X, y)
     parts = explain_fit(fit, X)

@@ -173,5 +173,5 @@ def test_a_draw_keeps_every_event_in_its_bag():
 def test_normal_scores_follow_training_ranks():
     knots = quantile_knots(np.column_stack([np.arange(101.0) ** 3, np.full(101, np.nan)]))
     new = np.array([[50.0**3, 1], [1e30, 1], [-1e30, 1], [np.nan, 1]])
-    expected = [[0, 0], [2.326, 0], [-2.326, 0], [0, 0]]
+    expected = [[0, 0], [2.878, 0], [-2.878, 0], [0, 0]]
     np.testing.assert_allclose(normal_scores(new, knots), expected, atol=1e-3)

@@ -42,7 +42,8 @@ class Job(NamedTuple):
 @cache
 def code_version() -> str:
     """A hash of forewarn's source, and of the releases of the libraries that it fits with."""
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    package = Path(__file__).parents[1]
+    sources = sorted([*package.rglob("*.py"), *package.rglob("definitions.csv")])
     releases = {name + found.version for name in _LIBRARIES for found in distributions(name=name)}
     text = "".join(path.read_text(encoding="utf-8") for path in sources) + str(sorted(releases))
     return hashlib.sha256(text.encode()).hexdigest()

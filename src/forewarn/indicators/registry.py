@@ -1,7 +1,9 @@
 """What an indicator is, and the ones that ship with the package."""
 
 import csv
+import re
 from collections.abc import Iterable
+from functools import cache
 from importlib.resources import files
 from typing import Literal
 
@@ -46,17 +48,35 @@ class Indicator(Config):
     unit: Literal["number", "percent", "flag"] = "number"
 
 
-def _bundled() -> dict[str, Indicator]:
+def _bundled() -> tuple[dict[str, Indicator], dict[str, str]]:
     text = files(__package__).joinpath("definitions.csv").read_text(encoding="utf-8")
-    return {
+    rows = list(csv.DictReader(text.splitlines()))
+    riskier = {row["id"]: end for row in rows if (end := row.pop("riskier"))}
+    indicators = {
         row["id"]: Indicator.model_validate(
             row | {"sets": row["sets"].split(), "csmar_code": row["csmar_code"] or None}
         )
-        for row in csv.DictReader(text.splitlines())
+        for row in rows
     }
+    return indicators, riskier
 
 
-INDICATORS = _bundled()
+# RISKIER holds the indicators that a deeper loss, less equity or a worse opinion moves, with the
+# end that it moves them to: "high" or "low". An "erratic" one can go either way, as return on
+# equity does when equity shrinks.
+INDICATORS, RISKIER = _bundled()
+
+
+@cache
+def follows_rules(name: str) -> bool:
+    """Whether a bundled indicator depends on the exchange's rules of its own year.
+
+    >>> follows_rules("exposed_interim_roa"), follows_rules("equity_headroom")
+    (True, False)
+    """
+    formula = INDICATORS[name].formula if name in INDICATORS else ""
+    others = re.findall(r"(?<![.\w])\w+", formula)
+    return bool(re.search(r"\brule\.|\.tests_failed", formula)) or any(map(follows_rules, others))
 
 
 def with_own(own: Iterable[Indicator]) -> dict[str, Indicator]:

@@ -14,6 +14,7 @@ _MODULES = {
     "paper_factor_bp": "factor_bp.classifier",
     "FactorScores": "factor_bp.factors",
     "FusionSubspaceClassifier": "subspace.classifier",
+    "RestatedClassifier": "restated.classifier",
     "SingleScoreClassifier": "_single_score",
     "XGBoostCNNBiLSTMClassifier": "hybrid.classifier",
     "paper_hybrid": "hybrid.classifier",

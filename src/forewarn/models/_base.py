@@ -8,14 +8,17 @@ from typing import Any, get_type_hints
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import ConfigDict, TypeAdapter, ValidationError
+from scipy.optimize import Bounds, minimize
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.linear_model import LogisticRegression
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from threadpoolctl import ThreadpoolController
 
 Seed = int | np.random.RandomState | None
+
+_LEAST_SLOPE = 1e-3
+_DOUBT = 1e-6
 
 
 @cache
@@ -85,28 +88,59 @@ class LogOddsClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[likelier]
 
 
-def base_log_odds(y: np.ndarray) -> float:
+def base_log_odds(y: np.ndarray, weight: np.ndarray | None = None) -> float:
     """The log-odds of the rate of events, with half an event added (Jeffreys) to keep it finite."""
-    return float(logit((y.sum() + 0.5) / (len(y) + 1)))
+    weight = np.ones(len(y)) if weight is None else weight
+    return float(logit((y @ weight + 0.5) / (weight.sum() + 1)))
 
 
-def platt_line(
-    scores: np.ndarray, y: np.ndarray, weight: np.ndarray | None = None
-) -> tuple[float, float]:
-    """The slope and intercept that turn held-out scores into log-odds (Platt scaling)."""
-    line = LogisticRegression().fit(scores[:, None], y, sample_weight=weight)
-    return float(line.coef_[0, 0]), float(line.intercept_[0])
+def finite_log_odds(probability: np.ndarray) -> np.ndarray:
+    """Trees and neighbours answer exactly 0 or 1."""
+    return logit(probability.astype(float).clip(_DOUBT, 1 - _DOUBT))
 
 
 def rising_line(
     scores: np.ndarray, y: np.ndarray, weight: np.ndarray | None = None, *, rescale: bool = False
 ) -> tuple[float, float]:
-    """Platt's line. Scores that point the wrong way get a nearly flat one, and keep their order.
+    """The slope and intercept that turn held-out scores into log-odds (Platt scaling).
 
-    ``rescale`` is for scores of unknown width: the line's penalty would flatten narrow ones.
+    Scores that point the wrong way get a nearly flat line, and keep their order. ``rescale`` is
+    for scores of unknown width: the line's penalty would flatten narrow ones.
     """
     spread = (float(scores.std()) or 1.0) if rescale else 1.0
-    slope, intercept = platt_line(scores / spread, y, weight)
-    if slope > 0:
-        return slope / spread, intercept
-    return 1e-3, float(logit(np.average(y, weights=weight)))
+    (slope,), intercept = bounded_logit(scores[:, None] / spread, y, weight, lowest=_LEAST_SLOPE)
+    return float(slope) / spread, intercept
+
+
+def bounded_logit(
+    X: np.ndarray,
+    y: np.ndarray,
+    weight: np.ndarray | None = None,
+    *,
+    penalty: float = 1.0,
+    prior: ArrayLike = 0.0,
+    lowest: ArrayLike = -np.inf,
+    highest: ArrayLike = np.inf,
+    tolerance: float = 1e-6,
+) -> tuple[np.ndarray, float]:
+    """A logit's slopes and intercept. scikit-learn's cannot hold the slopes between bounds.
+
+    It minimises the weighted sum of log losses + penalty / 2 * ||slopes - prior||^2.
+    """
+    weight = np.ones(len(y)) if weight is None else weight
+    share, stiffness = weight / weight.sum(), penalty / weight.sum()
+    centre = X.mean(axis=0)
+    centred = X - centre
+
+    def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
+        z = (centred @ line[1:].astype(X.dtype)).astype(float) + line[0]
+        error, pull = share * (expit(z) - y), line[1:] - prior
+        value = share @ (np.logaddexp(0, z) - y * z) + stiffness / 2 * pull @ pull
+        return value, np.r_[error.sum(), error.astype(X.dtype) @ centred + stiffness * pull]
+
+    low, high = (np.broadcast_to(end, X.shape[1]) for end in (lowest, highest))
+    start = np.r_[base_log_odds(y, weight), np.clip(prior, low, high)]
+    bounds = Bounds(np.r_[-np.inf, low], np.r_[np.inf, high])
+    options = {"gtol": tolerance, "ftol": 1e-12}
+    line = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+    return line[1:], float(line[0] - centre @ line[1:])

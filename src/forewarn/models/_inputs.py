@@ -10,6 +10,7 @@ from sklearn.utils import assert_all_finite, check_array, check_consistent_lengt
 from sklearn.utils.validation import validate_data
 
 from forewarn.models._ranks import normal_scores, quantile_knots
+from forewarn.models._sampling import deal_groups
 
 Scaling = Literal["ranks", "standard"]
 Validation = Literal["later", "random"]
@@ -92,15 +93,6 @@ def _later_years(y: np.ndarray, years: np.ndarray, share: float, horizon: int) -
         if enough(y[train], wanted):
             return Split(np.flatnonzero(train), np.flatnonzero(years >= first), int(first))
     return None
-
-
-def deal_groups(
-    y: np.ndarray, groups: np.ndarray, rng: np.random.Generator, n_piles: int
-) -> np.ndarray:
-    """A pile for each row. A group stays together, and groups with an event are spread evenly."""
-    groups = pd.factorize(groups)[0]
-    order = np.lexsort([rng.random(groups.max() + 1), np.bincount(groups, y) == 0])
-    return (np.argsort(order) % n_piles)[groups]
 
 
 def validation_split(

@@ -3,7 +3,11 @@
 import numpy as np
 from scipy.special import ndtri
 
-_LEVELS = np.linspace(0.01, 0.99, 33)
+_INNER = np.linspace(0.01, 0.99, 33)
+# The least and greatest values are knots too, or a flag on under 1% of the rows would be lost.
+_LEVELS = np.r_[0, _INNER, 1]
+# By the number of knots. Models stored in format 1 have only the inner ones.
+_HEIGHTS = {len(levels): ndtri(levels.clip(0.002, 0.998)) for levels in (_INNER, _LEVELS)}
 
 
 def quantile_knots(X: np.ndarray) -> np.ndarray:
@@ -19,8 +23,9 @@ def normal_scores(X: np.ndarray, knots: np.ndarray) -> np.ndarray:
 
     Tied knots share their mean score, so that a flag becomes two sensible values.
     """
-    scores, heights = np.empty(X.shape, order="F"), ndtri(_LEVELS)
-    for j, column in enumerate(knots):
-        distinct, tie, count = np.unique(column, return_inverse=True, return_counts=True)
-        scores[:, j] = np.interp(X[:, j], distinct, np.bincount(tie, heights) / count)
-    return np.nan_to_num(scores, copy=False)
+    scores, heights = np.array(X, float, order="F"), _HEIGHTS[knots.shape[1]]
+    for column, own in zip(scores.T, knots, strict=True):
+        distinct, tie, count = np.unique(own, return_inverse=True, return_counts=True)
+        column[:] = np.interp(column, distinct, np.bincount(tie, heights) / count)
+    scores[np.isnan(scores)] = 0
+    return scores

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 # However rare the events, a member gets about this many healthy rows, if there are that many.
 MIN_HEALTHY_ROWS = 500
@@ -33,14 +34,28 @@ def bootstrap_counts(groups: np.ndarray, n_rounds: int, rng: np.random.Generator
     return np.array([np.bincount(draw, minlength=n_groups)[groups] for draw in draws])
 
 
+def deal_groups(
+    y: np.ndarray, groups: np.ndarray, rng: np.random.Generator, n_piles: int
+) -> np.ndarray:
+    """A pile for each row. A group stays together, and groups with an event are spread evenly."""
+    groups = pd.factorize(groups)[0]
+    order = np.lexsort([rng.random(groups.max() + 1), np.bincount(groups, y) == 0])
+    return (np.argsort(order) % n_piles)[groups]
+
+
+def healthy_share(y: np.ndarray, healthy_per_event: float | None, times: int = 1) -> float:
+    """The share of the healthy rows that is enough for ``times`` members."""
+    events = y.sum()
+    if not healthy_per_event or events == len(y):
+        return 1.0
+    return min(1.0, times * max(healthy_per_event * events, MIN_HEALTHY_ROWS) / (len(y) - events))
+
+
 def undersample(
     y: np.ndarray, healthy_per_event: float | None, rng: np.random.Generator, times: int = 1
 ) -> tuple[np.ndarray, float]:
     """The positions of all events and of enough healthy rows for ``times`` members; their share."""
-    events, share = y.sum(), 1.0
-    if healthy_per_event and events < len(y):
-        wanted = times * max(healthy_per_event * events, MIN_HEALTHY_ROWS)
-        share = min(1.0, wanted / (len(y) - events))
+    share = healthy_share(y, healthy_per_event, times)
     return np.flatnonzero((y == 1) | (rng.random(len(y)) < share)), share
 
 

@@ -1,18 +1,31 @@
 """From a few lines of configuration to an unfitted model."""
 
 import pkgutil
+from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Any
 
+import pandas as pd
 from pydantic import Field
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 
-from forewarn.columns import TEXT
+from forewarn.columns import FINANCIAL, TEXT
 from forewarn.config import Config
 from forewarn.errors import ForewarnError
-from forewarn.features.inputs import AVAILABLE, FeatureConfig
+from forewarn.features.inputs import AVAILABLE, OWN, FeatureConfig, select
 from forewarn.features.text.terms import TermSelector
+from forewarn.indicators import INDICATORS
+from forewarn.tables import KEY
+
+# Data that gives under this share of a model's indicators is the user's own table, not statements.
+FEW_INDICATORS = 0.25
+_SYSTEMS = {
+    "forewarn.models.BaggingCascadeClassifier",
+    "forewarn.models.FusionSubspaceClassifier",
+    "forewarn.models.FactorBPClassifier",
+    "forewarn.models.XGBoostCNNBiLSTMClassifier",
+}
 
 
 class ModelConfig(Config):
@@ -21,6 +34,9 @@ class ModelConfig(Config):
     ``estimator`` is the import path of a classifier, or of a function that returns one, and
     ``settings`` are its arguments. A setting can itself be ``{estimator: ..., settings: ...}``.
     A ``raw`` model treats gaps and text itself. ``trials`` is the budget for tuning.
+    ``further_targets`` joins the model with what restated history teaches, which by default only
+    the four systems do. With ``own_if_needed``, the user's own variables join ``features`` where
+    the data gives too few of them.
     """
 
     estimator: str
@@ -28,8 +44,26 @@ class ModelConfig(Config):
     features: FeatureConfig = FeatureConfig()
     raw: bool = False
     trials: int = Field(default=0, ge=0)
+    further_targets: bool | None = None
+    own_if_needed: bool = False
     # The package extra that the model needs, which is also the module to look for.
     extra: str | None = None
+
+    @property
+    def takes_targets(self) -> bool:
+        """Whether the model is to be given the further targets."""
+        return self.estimator in _SYSTEMS if self.further_targets is None else self.further_targets
+
+    def features_for(self, tables: Mapping[str, pd.DataFrame]) -> FeatureConfig:
+        """The features, as far as the tables of the feature sets have them."""
+        features = self.features.resolved(tables)
+        if not self.own_if_needed or OWN in features.indicators:
+            return features
+        table = tables[FINANCIAL]
+        asked = select(features.indicators, table.columns.drop(KEY), INDICATORS)
+        if table[asked].notna().any().mean() >= FEW_INDICATORS:
+            return features
+        return features.model_copy(update={"indicators": [*features.indicators, OWN]})
 
     def missing_extra(self) -> str | None:
         needed = [self.extra, "optuna" if self.trials else None]

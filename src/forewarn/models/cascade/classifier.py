@@ -1,8 +1,8 @@
 """The bagging cascade of LightGBM."""
 
 from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -17,17 +17,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from forewarn.columns import firm_groups, recency_weights
 from forewarn.exhibits import Exhibit
-from forewarn.models._base import LogOddsClassifier, Seed, one_thread, platt_line
-from forewarn.models._sampling import bootstrap_counts, draw_rows, undersample
-from forewarn.models.cascade.members import (
-    BoosterSettings,
-    BoosterTrainer,
-    EstimatorTrainer,
-    LinearTrainer,
-    Member,
-    Trainer,
-    merged,
-)
+from forewarn.models._base import LogOddsClassifier, Seed, one_thread, rising_line
+from forewarn.models._directions import directions
+from forewarn.models._sampling import bootstrap_counts, undersample
+from forewarn.models.cascade.growth import Growth, Level, Pool, joined
+from forewarn.models.cascade.members import BoosterSettings, Member, Rows
 
 # The members draw their healthy rows from a pool this many times what one of them takes. Binning
 # and out-of-bag scoring then cost in proportion to the events, not to the market.
@@ -43,19 +37,6 @@ _CHINESE = {
     "kept": "保留",
     "discarded": "舍弃",
 }
-
-# The members of one level: for each position in a round, those that took it.
-Level = list[list[Member]]
-
-
-class _Sample(NamedTuple):
-    """The pooled rows. ``importance`` is ``weight`` with the pool's undersampling undone."""
-
-    y: np.ndarray
-    weight: np.ndarray
-    importance: np.ndarray
-    offset: float
-    bags: np.ndarray
 
 
 class BaggingCascadeClassifier(LogOddsClassifier):
@@ -73,7 +54,13 @@ class BaggingCascadeClassifier(LogOddsClassifier):
     n_rounds, n_members : int
         Bootstrap rounds per level (the paper's T), and base learners per round.
     linear_share : float
-        The weight of one further member per round, a logit on ranks. 0 leaves it out.
+        The starting weight of one further member per round, a logit on ranks. 0 leaves it out.
+    adaptive : bool
+        Whether the out-of-bag record weighs the kinds of member, adds a large booster to each
+        round where the small ones are still learning, and tries a level on one member first.
+    monotone : bool
+        Whether a deeper loss, less equity or a worse audit opinion is kept from lowering the risk.
+        It binds LightGBM and the logit, on the columns of forewarn's own indicators.
     max_levels : int
     healthy_per_event : float or None
         Each member gets all events in its bag and this many healthy rows for each. None keeps all.
@@ -87,6 +74,8 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         The years over which a training row's weight halves.
     calibrate : bool
         Whether to fit Platt's line to the out-of-bag log-odds.
+    horizon : int
+        The backtest sets it. Beyond 2, ``monotone`` binds nothing.
     random_state : int, optional
     n_jobs : int, optional
         Threads, one member each. The result does not depend on it.
@@ -97,6 +86,9 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         The levels kept.
     level_losses_ : list of float
         The out-of-bag loss of each level tried, the discarded one last.
+    member_kinds_ : list of str
+        For each position in a round: "base", "linear" or "large".
+    member_weights_ : ndarray of shape (n_members,)
     oob_probabilities_ : ndarray of shape (n_rows, n_members)
         What the last level kept would hand on; missing for rows that no member could draw.
 
@@ -109,14 +101,19 @@ class BaggingCascadeClassifier(LogOddsClassifier):
     True
     """
 
+    # Models stored in format 1 were fitted without these.
+    adaptive = monotone = False
+
     def __init__(
         self,
         estimator: BaseEstimator | None = None,
         *,
         booster: BoosterSettings | None = None,
         n_rounds: Annotated[int, Field(ge=2)] = 5,
-        n_members: PositiveInt = 4,
+        n_members: PositiveInt = 2,
         linear_share: Annotated[float, Field(ge=0, lt=1)] = 0.3,
+        adaptive: bool = True,
+        monotone: bool = True,
         max_levels: PositiveInt = 5,
         healthy_per_event: PositiveFloat | None = 5,
         resample: Literal["firms", "rows"] = "firms",
@@ -124,6 +121,7 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         tolerance: Annotated[float, Field(ge=0, lt=1)] = 0.005,
         half_life: PositiveFloat | None = 5,
         calibrate: bool = True,
+        horizon: PositiveInt = 1,
         random_state: Seed = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -132,6 +130,8 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         self.n_rounds = n_rounds
         self.n_members = n_members
         self.linear_share = linear_share
+        self.adaptive = adaptive
+        self.monotone = monotone
         self.max_levels = max_levels
         self.healthy_per_event = healthy_per_event
         self.resample = resample
@@ -139,6 +139,7 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         self.tolerance = tolerance
         self.half_life = half_life
         self.calibrate = calibrate
+        self.horizon = horizon
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -159,95 +160,38 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         values, target = self._checked(X, y)
         target = self._encode_target(target)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        pool, sample = self._sample(X, target, rng)
-        shares = [(1 - self.linear_share) / self.n_members] * self.n_members
-        self.member_weights_ = np.array(shares + [self.linear_share] * (self.linear_share > 0))
+        pooled, pool = self._pool(X, values, target, rng)
         with one_thread(), ThreadPoolExecutor(effective_n_jobs(self.n_jobs)) as threads:
-            out_of_bag = self._grow(values[pool], sample, rng, threads)
+            growth = Growth(self, pool, rng, threads)
+            out_of_bag = growth.grow()
+        self.levels_, self.level_losses_ = growth.levels, growth.losses
+        self.member_kinds_, self.member_weights_ = growth.kinds, growth.weights
+        self.gain_ = getattr(growth, "gain", 0)
         self.oob_probabilities_ = np.full((len(target), out_of_bag.shape[1]), np.nan, np.float32)
-        self.oob_probabilities_[pool] = expit(out_of_bag)
-        self.line_ = (1.0, 0.0)
+        self.oob_probabilities_[pooled] = expit(out_of_bag)
+        self.offset_, self.line_ = pool.offset, (1.0, 0.0)
         if self.calibrate:
-            self.line_ = platt_line(out_of_bag @ self.member_weights_, sample.y, sample.importance)
+            self.line_ = rising_line(out_of_bag @ growth.weights, pool.rows.y, pool.importance)
         return self
 
-    def _sample(
-        self, X: ArrayLike, y: np.ndarray, rng: np.random.Generator
-    ) -> tuple[np.ndarray, _Sample]:
-        pool, share = undersample(y, self.healthy_per_event, rng, POOL_SIZE)
-        groups = pd.factorize(firm_groups(X, len(y))[pool])[0]
+    def _pool(
+        self, X: ArrayLike, values: np.ndarray, y: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, Pool]:
+        """The positions of the pooled rows, and the pool."""
+        pooled, share = undersample(y, self.healthy_per_event, rng, POOL_SIZE)
+        groups = pd.factorize(firm_groups(X, len(y))[pooled])[0]
         if self.resample == "rows":
-            groups = np.arange(len(pool))
+            groups = np.arange(len(pooled))
         elif not groups.any():
             raise ValueError("The training rows hold one firm, so none can be left out of a bag.")
-        weight = recency_weights(X, len(y), self.half_life)[pool]
-        importance = weight / np.where(y[pool] == 1, 1, share)
+        names = getattr(self, "feature_names_in_", None) if self.monotone else None
+        signs, usable = directions(range(values.shape[1]) if names is None else names, self.horizon)
+        weight = recency_weights(X, len(y), self.half_life)[pooled]
+        # No member can make use of a column that is constant in training.
+        rows = Rows(np.where(usable, values[pooled], 0), y[pooled], weight, signs)
+        importance = weight / np.where(rows.y == 1, 1, share)
         bags = bootstrap_counts(groups, self.n_rounds, rng)
-        return pool, _Sample(y[pool], weight, importance, float(np.log(share)), bags)
-
-    def _grow(
-        self, values: np.ndarray, sample: _Sample, rng: np.random.Generator, threads: Executor
-    ) -> np.ndarray:
-        """Add levels, and return the out-of-bag log-odds of the last one kept, by member."""
-        self.levels_: list[Level] = []
-        self.level_losses_: list[float] = []
-        inputs, to_beat = values, np.full(self.n_rounds, np.inf)
-        while len(self.levels_) < self.max_levels:
-            level, log_odds, losses = self._fit_level(inputs, sample, to_beat, rng, threads)
-            self.level_losses_.append(float(losses.mean()))
-            if self.levels_ and not losses.sum() < to_beat[: len(losses)].sum():
-                break
-            self.levels_.append(level)
-            out_of_bag = log_odds / (sample.bags == 0).sum(axis=0)[:, None]
-            inputs, to_beat = _joined(values, out_of_bag), losses * (1 - self.tolerance)
-        return out_of_bag
-
-    def _trainers(self, X: np.ndarray, sample: _Sample, threads: Executor) -> list[Trainer]:
-        rows = (X, sample.y, sample.weight)
-        linear = [threads.submit(LinearTrainer, *rows)] if self.linear_share else []
-        base: Trainer
-        if self.estimator is None:
-            settings = BoosterSettings.model_validate(self.booster or {})
-            base = threads.submit(BoosterTrainer, *rows, settings).result()
-        else:
-            base = EstimatorTrainer(X, sample.y, self.estimator)
-        return [base] * self.n_members + [future.result() for future in linear]
-
-    def _fit_level(
-        self,
-        X: np.ndarray,
-        sample: _Sample,
-        to_beat: np.ndarray,
-        rng: np.random.Generator,
-        threads: Executor,
-    ) -> tuple[Level, np.ndarray, np.ndarray]:
-        """The members, each row's summed out-of-bag log-odds by member, and each round's loss."""
-        trainers = self._trainers(X, sample, threads)
-        rounds, summed, losses = [], np.zeros((len(X), len(trainers))), []
-        for counts in sample.bags:
-            held = np.flatnonzero(counts == 0)
-            draws = [draw_rows(counts, sample.y, self.healthy_per_event, rng) for _ in trainers]
-            trained = list(threads.map(Trainer.train, trainers, draws, [held] * len(draws)))
-            rounds.append([member for member, _ in trained])
-            log_odds = np.column_stack([own for _, own in trained]) + sample.offset
-            summed[held] += log_odds
-            losses.append(self._loss(log_odds, sample.y[held], sample.importance[held]))
-            if self.stopping == "log_loss" and sum(losses) >= to_beat[: len(losses)].sum():
-                break
-        self.offset_ = sample.offset
-        level = [merged(members) for members in zip(*rounds, strict=True)]
-        return level, summed, np.array(losses)
-
-    def _loss(self, log_odds: np.ndarray, y: np.ndarray, importance: np.ndarray) -> float:
-        if not len(y):
-            return 0.0
-        z = log_odds @ self.member_weights_
-        if self.stopping == "accuracy":
-            return float(np.average((z >= 0) != y, weights=importance))
-        # Recalibrated first, or a level would win by rescaling what Platt's line rescales anyway.
-        if self.calibrate and 0 < y.sum() < len(y):
-            z = np.polyval(platt_line(z, y, importance), z)
-        return float(np.average(np.logaddexp(0, z) - y * z, weights=importance))
+        return pooled, Pool(rows, importance, float(np.log(share)), bags)
 
     def _by_member(self, level: Level, output: Callable[[Any], np.ndarray]) -> list[np.ndarray]:
         """For each of the members' positions, the mean of their output over the rounds."""
@@ -268,7 +212,7 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         values = self._checked(X)
         log_odds = self._level_log_odds(self.levels_[0], values)
         for level in self.levels_[1:]:
-            log_odds = self._level_log_odds(level, _joined(values, log_odds))
+            log_odds = self._level_log_odds(level, joined(values, log_odds))
         return np.polyval(self.line_, (log_odds * self.member_weights_).sum(axis=1))
 
     @available_if(lambda self: self.estimator is None)
@@ -284,7 +228,7 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         for level in self.levels_:
             own = self._by_member(level, lambda member, X=inputs: member.contributions(X))  # type: ignore[misc]
             lower = [_traced(parts, lower) for parts in own]
-            inputs = _joined(values, self._level_log_odds(level, inputs))
+            inputs = joined(values, self._level_log_odds(level, inputs))
         slope, intercept = self.line_
         total = slope * np.tensordot(self.member_weights_, lower, axes=1)
         total[:, -1] += slope * self.offset_ + intercept
@@ -317,10 +261,6 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         }
         rounds = trial.suggest_int("n_rounds", 10, 50, step=10)
         return {"booster": dict(self.booster or {}) | booster, "n_rounds": rounds}
-
-
-def _joined(values: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
-    return np.hstack([values, expit(log_odds)], dtype=np.float32)
 
 
 def _traced(parts: np.ndarray, lower: list[np.ndarray]) -> np.ndarray:
@@ -358,6 +298,9 @@ def paper_cascade(**changes: Any) -> BaggingCascadeClassifier:
     settings: dict[str, Any] = {
         "n_rounds": 10,
         "linear_share": 0,
+        "adaptive": False,
+        "monotone": False,
+        "n_members": 4,
         "healthy_per_event": None,
         "resample": "rows",
         "stopping": "accuracy",

@@ -1,24 +1,21 @@
 """The members of a cascade level, and how they are trained."""
 
 from collections.abc import Sequence
-from typing import Any
+from copy import copy
+from typing import Any, NamedTuple, Self
 
 import lightgbm as lgb
 import numpy as np
 from pydantic import Field
-from scipy.special import logit
 from sklearn.base import BaseEstimator, clone
-from sklearn.linear_model import LogisticRegression
 
 from forewarn.config import Config
-from forewarn.models._base import base_log_odds, set_everywhere
+from forewarn.models._base import base_log_odds, bounded_logit, finite_log_odds, set_everywhere
 from forewarn.models._ranks import normal_scores, quantile_knots
 from forewarn.models._sampling import Draw
 from forewarn.models.cascade.tree_shap import tree_shap
 
-# Keeps the log-odds of a member that answers exactly 0 or 1 finite.
-_CERTAINTY = 1e-6
-_LINEAR_PENALTY = 0.02
+_LINEAR_PENALTY = 50
 
 
 class BoosterSettings(Config):
@@ -34,7 +31,19 @@ class BoosterSettings(Config):
     min_split_gain: float = Field(default=0.0, ge=0)
     reg_alpha: float = Field(default=0.0, ge=0)
     reg_lambda: float = Field(default=10.0, ge=0)
-    max_bin: int = Field(default=127, ge=2)
+    max_bin: int = Field(default=31, ge=2)
+
+
+def large_booster(n_columns: int) -> BoosterSettings:
+    """For a signal that small trees cannot exhaust. A tree's columns are few enough to afford."""
+    return BoosterSettings(
+        n_estimators=100,
+        learning_rate=0.1,
+        num_leaves=20,
+        colsample_bytree=min(0.7, 40 / n_columns),
+        reg_lambda=1,
+        max_bin=255,
+    )
 
 
 class ConstantMember:
@@ -93,8 +102,7 @@ class EstimatorMember:
         self.estimator, self.offset = estimator, offset
 
     def log_odds(self, X: np.ndarray) -> np.ndarray:
-        probability = self.estimator.predict_proba(X)[:, 1].astype(float)
-        return logit(probability.clip(_CERTAINTY, 1 - _CERTAINTY)) + self.offset
+        return finite_log_odds(self.estimator.predict_proba(X)[:, 1]) + self.offset
 
 
 Member = ConstantMember | BoosterMember | LinearMember | EstimatorMember
@@ -110,11 +118,26 @@ def merged(members: Sequence[Member]) -> list[Member]:
     return [LinearMember(linear[0].knots, slopes, intercept)]
 
 
+class Rows(NamedTuple):
+    """A level's inputs. ``signs`` says which way the risk may move with each column."""
+
+    X: np.ndarray
+    y: np.ndarray
+    weight: np.ndarray
+    signs: np.ndarray
+
+
 class Trainer:
     """Trains members on draws from one level's inputs."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray, weight: np.ndarray) -> None:
-        self.X, self.y, self.weight = X, y, weight
+    def __init__(self, rows: Rows) -> None:
+        self.X, self.y, self.weight, self.signs = rows
+
+    def for_target(self, y: np.ndarray) -> Self:
+        """A trainer for other labels of the same rows, which need not be prepared again."""
+        other = copy(self)
+        other.y = y
+        return other
 
     def train(self, draw: Draw, held_out: np.ndarray) -> tuple[Member, np.ndarray]:
         """A member, and its log-odds for the held-out rows."""
@@ -134,10 +157,8 @@ class Trainer:
 class BoosterTrainer(Trainer):
     """Bins the features once, then trains each member on a weighted subset of the bins."""
 
-    def __init__(
-        self, X: np.ndarray, y: np.ndarray, weight: np.ndarray, settings: BoosterSettings
-    ) -> None:
-        super().__init__(X, y, weight)
+    def __init__(self, rows: Rows, settings: BoosterSettings) -> None:
+        super().__init__(rows)
         # One thread a member, with a fixed layout, makes a member the same on any machine load.
         self._settings = settings.model_dump() | {
             "objective": "binary",
@@ -148,10 +169,14 @@ class BoosterTrainer(Trainer):
             "force_col_wise": True,
             "verbosity": -1,
         }
-        self._bins = lgb.Dataset(X, y, params=self._settings).construct()
+        if rows.signs.any():
+            # As text, because LightGBM copies its settings many times over for each member.
+            self._settings["monotone_constraints"] = ",".join(map(str, rows.signs))
+        self._bins = lgb.Dataset(rows.X, rows.y, params=self._settings).construct()
 
     def _fit(self, draw: Draw) -> Member:
         subset = self._bins.subset(draw.rows.tolist()).construct()
+        subset.set_label(self.y[draw.rows])
         subset.set_weight(draw.counts * self.weight[draw.rows])
         return BoosterMember(lgb.train(self._settings | {"seed": draw.seed}, subset), draw.offset)
 
@@ -159,24 +184,32 @@ class BoosterTrainer(Trainer):
 class LinearTrainer(Trainer):
     """Takes the normal scores once for all members."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray, weight: np.ndarray) -> None:
-        self._knots = quantile_knots(X)
-        super().__init__(np.ascontiguousarray(normal_scores(X, self._knots)), y, weight)
+    def __init__(self, rows: Rows) -> None:
+        self._knots = quantile_knots(rows.X)
+        scores = np.ascontiguousarray(normal_scores(rows.X, self._knots), np.float32)
+        super().__init__(rows._replace(X=scores))
 
     def _fit(self, draw: Draw) -> Member:
-        line = LogisticRegression(C=_LINEAR_PENALTY, tol=1e-3, max_iter=1000)
-        line.fit(self.X[draw.rows], self.y[draw.rows], draw.counts * self.weight[draw.rows])
-        return LinearMember(self._knots, line.coef_[0], float(line.intercept_[0]) + draw.offset)
+        slopes, intercept = bounded_logit(
+            self.X[draw.rows],
+            self.y[draw.rows],
+            draw.counts * self.weight[draw.rows],
+            penalty=_LINEAR_PENALTY,
+            lowest=np.where(self.signs > 0, 0, -np.inf),
+            highest=np.where(self.signs < 0, 0, np.inf),
+            tolerance=1e-3,
+        )
+        return LinearMember(self._knots, slopes, intercept + draw.offset)
 
     def _predict(self, member: LinearMember, rows: np.ndarray) -> np.ndarray:
-        return self.X[rows] @ member.slopes + member.intercept
+        return self.X[rows] @ member.slopes.astype(np.float32) + member.intercept
 
 
 class EstimatorTrainer(Trainer):
     """Clones a classifier for each member. Not all take weights, so drawn rows are repeated."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray, estimator: BaseEstimator) -> None:
-        super().__init__(X, y, np.ones(len(y)))
+    def __init__(self, rows: Rows, estimator: BaseEstimator) -> None:
+        super().__init__(rows)
         self._estimator = estimator
 
     def _fit(self, draw: Draw) -> Member:

@@ -19,12 +19,11 @@ from forewarn.models._inputs import (
     Split,
     Table,
     Validation,
-    deal_groups,
     read_table,
     read_target,
     validation_split,
 )
-from forewarn.models._sampling import undersample
+from forewarn.models._sampling import deal_groups, undersample
 from forewarn.models._training_record import TrainingRecord
 from forewarn.models.factor_bp.factors import column_label
 from forewarn.models.hybrid.branches import SelectedColumns, TokenSequences, YearlySeries

@@ -1,0 +1,198 @@
+"""Grows a cascade: its levels, the kinds of member in them, and their weights."""
+
+from concurrent.futures import Executor
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from forewarn.models._base import bounded_logit, rising_line
+from forewarn.models._sampling import draw_rows
+from forewarn.models.cascade.members import (
+    BoosterMember,
+    BoosterSettings,
+    BoosterTrainer,
+    EstimatorTrainer,
+    LinearTrainer,
+    Member,
+    Rows,
+    Trainer,
+    large_booster,
+    merged,
+)
+
+if TYPE_CHECKING:
+    from forewarn.models.cascade.classifier import BaggingCascadeClassifier
+
+# Large members join if the last quarter of the small ones' trees cuts the loss by this share.
+STILL_LEARNING = 0.02
+# How hard the members' weights are held to their starting values.
+WEIGHT_PENALTY = 30
+
+BASE, LARGE, LINEAR = "base", "large", "linear"
+
+# The members of one level: for each position in a round, those that took it.
+Level = list[list[Member]]
+# One position in one round: its member, and that member's log-odds for the rows out of the bag.
+Trained = tuple[Member, np.ndarray]
+
+
+class Pool(NamedTuple):
+    """The rows that members draw from.
+
+    ``importance`` is the rows' weight with the pool's undersampling undone, as adding ``offset``
+    undoes it in log-odds. ``bags`` counts each row's draws in each round.
+    """
+
+    rows: Rows
+    importance: np.ndarray
+    offset: float
+    bags: np.ndarray
+
+
+def joined(values: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
+    """The next level's inputs."""
+    return np.hstack([values, expit(log_odds)], dtype=np.float32)
+
+
+class Growth:
+    """One fit's working state. ``grow`` fills ``levels``, ``losses``, ``kinds`` and ``weights``."""
+
+    def __init__(
+        self,
+        model: "BaggingCascadeClassifier",
+        pool: Pool,
+        rng: np.random.Generator,
+        threads: Executor,
+    ) -> None:
+        self._model, self._pool, self._rng, self._threads = model, pool, rng, threads
+        self._held = [np.flatnonzero(counts == 0) for counts in pool.bags]
+        self._booster = BoosterSettings.model_validate(model.booster or {})
+        self._sizes_itself = model.adaptive and model.estimator is None
+        self.kinds = [BASE] * model.n_members + [LINEAR] * (model.linear_share > 0)
+        self.levels: list[Level] = []
+        self.losses: list[float] = []
+
+    def grow(self) -> np.ndarray:
+        """Add levels, and return the out-of-bag log-odds of the last one kept, by member."""
+        rounds = self._first_level()
+        self.weights = self._weighed(self._out_of_bag(rounds))
+        losses = np.array([self._round_loss(*each) for each in enumerate(rounds)])
+        self.losses.append(float(losses.mean()))
+        while True:
+            self.levels.append([merged([m for m, _ in own]) for own in zip(*rounds, strict=True)])
+            out_of_bag, to_beat = self._out_of_bag(rounds), losses * (1 - self._model.tolerance)
+            if len(self.levels) == self._model.max_levels:
+                return out_of_bag
+            rounds, losses = self._next_level(out_of_bag, to_beat)
+            self.losses.append(float(losses.mean()))
+            if not losses.sum() < to_beat[: len(losses)].sum():
+                return out_of_bag
+
+    def _first_level(self) -> list[list[Trained]]:
+        trainers = self._trainers(self._pool.rows, self.kinds)
+        rounds = [self._round(number, trainers, self.kinds) for number in range(len(self._held))]
+        if self._sizes_itself and self._still_learning(rounds[0]):
+            trainers = self._trainers(self._pool.rows, [LARGE])
+            for number, trained in enumerate(rounds):
+                trained += self._round(number, trainers, [LARGE])
+            self.kinds.append(LARGE)
+        return rounds
+
+    def _next_level(
+        self, below: np.ndarray, to_beat: np.ndarray
+    ) -> tuple[list[list[Trained]], np.ndarray]:
+        """The rounds and their losses. With log loss, it is given up once it shows no gain."""
+        rows = self._pool.rows
+        signs = np.r_[rows.signs, np.full(below.shape[1], int(rows.signs.any()))]
+        rows = rows._replace(X=joined(rows.X, below), signs=signs)
+        gives_up = self._model.stopping == "log_loss"
+        if gives_up and self._sizes_itself and (loss := self._trial_loss(rows)) >= to_beat[0]:
+            return [], np.array([loss])
+        trainers, rounds, losses = self._trainers(rows, self.kinds), [], []
+        for number in range(len(self._held)):
+            rounds.append(self._round(number, trainers, self.kinds))
+            losses.append(self._round_loss(number, rounds[-1]))
+            if gives_up and sum(losses) >= to_beat[: len(losses)].sum():
+                break
+        return rounds, np.array(losses)
+
+    def _trial_loss(self, rows: Rows) -> float:
+        """The first round's loss for one booster, which costs a fraction of preparing a level."""
+        draw = draw_rows(self._pool.bags[0], rows.y, self._model.healthy_per_event, self._rng)
+        drawn = Rows(*(part[draw.rows] for part in rows[:3]), rows.signs)
+        own = draw._replace(rows=np.arange(len(draw.rows)))
+        member, _ = BoosterTrainer(drawn, self._booster).train(own, np.empty(0, int))
+        return self._loss(0, member.log_odds(rows.X[self._held[0]]))
+
+    def _trainers(self, rows: Rows, kinds: list[str]) -> dict[str, Trainer]:
+        def trainer(kind: str) -> Trainer:
+            if kind == LINEAR:
+                return LinearTrainer(rows)
+            if self._model.estimator is not None:
+                return EstimatorTrainer(rows, self._model.estimator)
+            large = large_booster(rows.X.shape[1])
+            return BoosterTrainer(rows, large if kind == LARGE else self._booster)
+
+        distinct = list(dict.fromkeys(kinds))
+        return dict(zip(distinct, self._threads.map(trainer, distinct), strict=True))
+
+    def _round(self, number: int, trainers: dict[str, Trainer], kinds: list[str]) -> list[Trained]:
+        """A large member takes its whole bag."""
+        counts, y = self._pool.bags[number], self._pool.rows.y
+        limits = [None if kind == LARGE else self._model.healthy_per_event for kind in kinds]
+        draws = [draw_rows(counts, y, limit, self._rng) for limit in limits]
+        held = [self._held[number]] * len(kinds)
+        return list(self._threads.map(Trainer.train, map(trainers.get, kinds), draws, held))
+
+    def _still_learning(self, first_round: list[Trained]) -> bool:
+        boosters = [pair for pair in first_round if isinstance(pair[0], BoosterMember)]
+        if not boosters:
+            return False
+        X, trees = self._pool.rows.X[self._held[0]], max(3 * self._booster.n_estimators // 4, 1)
+        earlier = [
+            member.booster.predict(X, num_iteration=trees, raw_score=True, num_threads=1)
+            + member.offset
+            for member, _ in boosters
+        ]
+        before = self._loss(0, np.mean(earlier, axis=0))
+        after = self._loss(0, np.mean([log_odds for _, log_odds in boosters], axis=0))
+        self.gain = 1 - after / before if before else 0
+        return after < (1 - STILL_LEARNING) * before
+
+    def _out_of_bag(self, rounds: list[list[Trained]]) -> np.ndarray:
+        """Each row's mean log-odds over the rounds that it sat out, by position."""
+        summed = np.zeros((len(self._pool.importance), len(self.kinds)))
+        for held, trained in zip(self._held, rounds, strict=True):
+            summed[held] += np.column_stack([log_odds for _, log_odds in trained])
+        return summed / (self._pool.bags == 0).sum(axis=0)[:, None] + self._pool.offset
+
+    def _weighed(self, out_of_bag: np.ndarray) -> np.ndarray:
+        """Weights that add up to 1. Members of a kind differ only by chance, so they share one."""
+        kinds, position, size = np.unique(self.kinds, return_inverse=True, return_counts=True)
+        linear = self._model.linear_share
+        shares = np.where(kinds == LINEAR, linear, (1 - linear) / (kinds != LINEAR).sum())
+        if self._model.adaptive and len(kinds) > 1:
+            means = out_of_bag @ (np.eye(len(kinds))[position] / size)
+            y, importance = self._pool.rows.y, self._pool.importance
+            slopes, _ = bounded_logit(
+                means, y, importance, penalty=WEIGHT_PENALTY, prior=shares, lowest=1e-3
+            )
+            shares = slopes / slopes.sum()
+        return (shares / size)[position]
+
+    def _round_loss(self, number: int, trained: list[Trained]) -> float:
+        return self._loss(number, np.column_stack([own for _, own in trained]) @ self.weights)
+
+    def _loss(self, number: int, log_odds: np.ndarray) -> float:
+        """The loss on the rows that a round left out."""
+        if not len(held := self._held[number]):
+            return 0.0
+        y, importance = self._pool.rows.y[held], self._pool.importance[held]
+        z = log_odds + self._pool.offset
+        if self._model.stopping == "accuracy":
+            return float(np.average((z >= 0) != y, weights=importance))
+        # Recalibrated first, or a level would win by rescaling what Platt's line rescales anyway.
+        if self._model.calibrate and 0 < y.sum() < len(y):
+            z = np.polyval(rising_line(z, y, importance), z)
+        return float(np.average(np.logaddexp(0, z) - y * z, weights=importance))
