@@ -109,22 +109,23 @@ class TableDataset(RunDataset):
             path, compression="zstd", use_dictionary=others, use_byte_stream_split=floats
         )
 
-    def preview(self, nrows: int = 40, ncolumns: int = 60) -> TablePreview:
+    def preview(self, nrows: int = 40) -> TablePreview:
         with pq.ParquetFile(Path(self._get_load_path())) as file:
             batches = islice(file.iter_batches(nrows), 1)
             head = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
-        shown = head.reset_index(drop=head.index.names == [None]).iloc[:, :ncolumns]
+        shown = head.reset_index(drop=head.index.names == [None])
         return TablePreview(json.loads(shown.map(_short).to_json(orient="split")))
 
 
 def _short(value: Any) -> Any:
-    """A cell narrow enough for kedro-viz's panel."""
+    """A cell as kedro-viz should show it. Only a whole document is shortened."""
     if pd.isna(value) is True:
         return ""
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.4g}"
     text = str(value).removesuffix(" 00:00:00")
-    return text if len(text) <= 120 else f"{text[:119]}…"
+    # Wrapped at each space, one long cell would make its row taller than the panel.
+    return (text if len(text) <= 300 else f"{text[:299]}…").replace(" ", "\N{NO-BREAK SPACE}")
 
 
 class FileDataset(RunDataset):
