@@ -122,10 +122,12 @@ def _short(value: Any) -> Any:
     if pd.isna(value) is True:
         return ""
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.4g}"
+        return round(value, 0) if abs(value) >= 10_000 else float(f"{value:.4g}")
+    if isinstance(value, int):
+        return value
     text = str(value).removesuffix(" 00:00:00")
     # Wrapped at each space, one long cell would make its row taller than the panel.
-    return (text if len(text) <= 300 else f"{text[:299]}…").replace(" ", "\N{NO-BREAK SPACE}")
+    return (text if len(text) <= 1000 else f"{text[:999]}…").replace(" ", "\N{NO-BREAK SPACE}")
 
 
 class FileDataset(RunDataset):

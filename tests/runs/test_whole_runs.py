@@ -21,7 +21,8 @@ def first(tmp_path_factory):
     home = tmp_path_factory.mktemp("first")
     (home / "raw").mkdir()
     write_demo_market(home / "raw", DemoConfig(firms=250, first_year=2011))
-    kedro_run("cascade", home / "out", {"input_dir": home / "raw"})
+    printed = kedro_run("cascade", home / "out", {"input_dir": home / "raw"})
+    (home / "printed.txt").write_text(printed, encoding="utf-8")
     return home
 
 
@@ -49,6 +50,11 @@ def reproduce(out, run_id):
     program = [sys.executable, "-c", "from forewarn.command import main; main()"]
     words = [*program, "runs", "reproduce", run_id, f"--output-dir={out}"]
     return subprocess.run(words, cwd=PROJECT, capture_output=True, encoding="utf-8")
+
+
+def test_a_run_prints_no_warning(first):
+    assert "Warning" not in (first / "printed.txt").read_text(encoding="utf-8")
+    assert saved_table(first / "out", "watchlist")["risk"].between(0, 1).sum() > 150
 
 
 def test_killed_runs_leave_no_trace_in_later_ones(out, raw):
