@@ -1,23 +1,72 @@
-"""Call a service patiently: resume, pace, retry, show progress and stop when it is down."""
+"""Call a service patiently: resume, pace, check, retry, and stop when it is down."""
 
 import logging
-import queue
-import threading
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from forewarn.errors import ForewarnError
-from forewarn.sources.download.replies import BadReplyError, Request
 from forewarn.sources.download.settings import DownloadConfig
-from forewarn.sources.download.store import ReplyStore
+from forewarn.sources.download.store import ReplyStore, now
 
 logger = logging.getLogger(__name__)
 
 DOWNLOADED, UP_TO_DATE, KEPT, MISSING = "downloaded", "up to date", "kept last good", "missing"
 FAILURES_BEFORE_A_PROBE = 10
+BACKOFF, LONGEST_BACKOFF = 4, 256
 SECONDS_BETWEEN_REPORTS = 30
+
+
+class BadReplyError(Exception):
+    """A reply that must not replace the last good one."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """One table to fetch. ``name`` is where its reply is kept."""
+
+    name: str
+    ask: Callable[[], object]
+    columns: tuple[str, ...]
+    fewest_rows: int = 1
+    # The share of the last good reply's rows that may be gone. History only ever grows.
+    may_shrink: float = 0
+    # With a key, a reply is merged into the last one, so that no row is ever lost.
+    key: tuple[str, ...] = ()
+    # A reply fetched after this day is final, and is never asked for again.
+    settled_on: pd.Timestamp = pd.NaT
+
+    def check(self, reply: object, rows_before: int) -> pd.DataFrame:
+        """The reply, unless it is not a table, lacks columns or is cut short."""
+        if not isinstance(reply, pd.DataFrame):
+            raise BadReplyError(f"the reply is a {type(reply).__name__}, not a table")
+        if reply.empty and self.fewest_rows:
+            raise BadReplyError("the reply is empty")
+        if absent := [name for name in self.columns if name not in reply]:
+            raise BadReplyError(f"the reply lacks the columns {', '.join(absent)}")
+        as_before = 0 if self.key else round(rows_before * (1 - self.may_shrink))
+        if len(reply) < (expected := max(self.fewest_rows, as_before)):
+            raise BadReplyError(f"the reply is cut short: {len(reply)} rows of at least {expected}")
+        return reply
+
+
+def web_json(method: str, url: str, timeout: float, **request: Any) -> dict[str, Any]:
+    """A web service's answer. A redirect is not followed, as it could carry a token elsewhere."""
+    import requests
+
+    try:
+        response = requests.request(method, url, timeout=timeout, allow_redirects=False, **request)
+        if response.status_code != requests.codes.ok:
+            raise BadReplyError(f"the service answered HTTP {response.status_code}")
+        answer = response.json()
+    except requests.RequestException as error:
+        raise BadReplyError(f"the call raised {type(error).__name__}: {error}") from None
+    if not isinstance(answer, dict):
+        raise BadReplyError(f"the reply is a {type(answer).__name__}, not a table")
+    return answer
 
 
 class Fetcher:
@@ -33,34 +82,38 @@ class Fetcher:
         """One row per request: ``table``, ``status``, ``rows`` now held, and any ``problem``."""
         return pd.DataFrame(self._outcomes, columns=["table", "status", "rows", "problem"])
 
-    def fetch(self, title: str, requests: Sequence[Request]) -> None:
-        """Ask one service for everything that is not up to date."""
-        due = []
-        for request in requests:
-            if self.store.age_in_days(request.name) < self.config.refresh_after_days:
-                self.record(request.name, UP_TO_DATE)
-            else:
-                due.append(request)
+    def fetch(self, title: str, requests: Sequence[Request], *, optional: bool = False) -> None:
+        """Ask one service for everything that is not up to date.
+
+        A service that is down stops the download, unless its tables are ``optional``.
+        """
+        due = self._due(requests)
         logger.info("%s: %d to fetch, %d up to date", title, len(due), len(requests) - len(due))
-        progress, failures, known_good = _Progress(title, len(due)), 0, None
+        progress, failures, down = _Progress(title, len(due)), 0, ""
+        known_good = next((each for each in requests if self.store.rows(each.name)), None)
         for request in due:
-            if problem := self._download(request):
-                failures += 1
-                self.record(
-                    request.name, KEPT if self.store.rows(request.name) else MISSING, problem
-                )
-                if failures % FAILURES_BEFORE_A_PROBE == 0:
-                    self._stop_if_down(title, known_good or self._any_answered(requests), problem)
-            else:
-                failures, known_good = 0, request
-                self.record(request.name, DOWNLOADED)
+            problem = down or self._download(request)
+            failures = failures + 1 if problem else 0
+            kept = KEPT if self.store.holds(request.name) else MISSING
+            self.record(request.name, kept if problem else DOWNLOADED, problem)
+            if not problem:
+                known_good = request
+            # Repeating a request that once worked tells a dead service from tables that it lacks.
+            elif (
+                not down
+                and failures % FAILURES_BEFORE_A_PROBE == 0
+                and (known_good is None or self._download(known_good))
+            ):
+                if not optional:
+                    raise _stopped(f"{title}: {failures} requests in a row failed", problem)
+                down = "not asked, as the service is down"
             progress.advance()
 
     def require(self, title: str, requests: Sequence[Request]) -> None:
-        """Fetch tables without which the rest would be of no use."""
+        """Fetch tables without which the rest would be of no use, or would mislead."""
         self.fetch(title, requests)
         for request in requests:
-            if not self.store.rows(request.name):
+            if not self.store.holds(request.name):
                 problem = self.log.set_index("table").loc[request.name, "problem"]
                 raise _stopped(f"{title}: could not download {request.name}", problem)
 
@@ -70,29 +123,29 @@ class Fetcher:
             logger.warning("%s: %s (%s)", name, status, problem)
         self._outcomes.append((name, status, self.store.rows(name), problem))
 
+    def _due(self, requests: Sequence[Request]) -> list[Request]:
+        fresh_since = now() - pd.Timedelta(days=self.config.refresh_after_days)
+        due = []
+        for request in requests:
+            fetched = self.store.fetched_at(request.name)
+            if fetched > fresh_since or fetched > request.settled_on:
+                self.record(request.name, UP_TO_DATE)
+            else:
+                due.append(request)
+        return due
+
     def _download(self, request: Request) -> str:
         """Keep a good reply, or return what was wrong with the last attempt."""
         for attempt in range(self.config.attempts):
-            time.sleep(self.config.pause_seconds * 2**attempt)
-            rows_before = self.store.rows(request.name)
+            time.sleep(self.config.pause_seconds * min(BACKOFF**attempt, LONGEST_BACKOFF))
             try:
-                reply = request.check(
-                    _within(self.config.timeout_seconds, request.ask), rows_before
-                )
+                reply = request.check(request.ask(), self.store.rows(request.name))
             except BadReplyError as error:
                 problem = str(error)
             else:
-                self.store.keep(request.name, reply)
+                self.store.keep(request.name, reply, request.key)
                 return ""
         return problem
-
-    def _any_answered(self, requests: Sequence[Request]) -> Request | None:
-        return next((request for request in requests if self.store.rows(request.name)), None)
-
-    def _stop_if_down(self, title: str, known_good: Request | None, problem: str) -> None:
-        """Repeat a request that once worked, to tell a dead service from firms that it lacks."""
-        if known_good is None or self._download(known_good):
-            raise _stopped(f"{title}: {FAILURES_BEFORE_A_PROBE} requests in a row failed", problem)
 
 
 def _stopped(what: str, problem: str) -> ForewarnError:
@@ -103,28 +156,6 @@ def _stopped(what: str, problem: str) -> ForewarnError:
     )
 
 
-def _within(seconds: float, ask: Callable[[], object]) -> object:
-    """Most of the libraries' calls have no time limit, so wait for them on a disposable thread."""
-    answers: queue.SimpleQueue[object] = queue.SimpleQueue()
-
-    def run() -> None:
-        try:
-            answers.put(ask())
-        except Exception as error:  # The libraries raise anything, bare Exception included.
-            answers.put(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    try:
-        answer = answers.get(timeout=seconds)
-    except queue.Empty:
-        raise BadReplyError(f"no reply in {seconds:g} seconds") from None
-    if isinstance(answer, BadReplyError):
-        raise answer
-    if isinstance(answer, Exception):
-        raise BadReplyError(f"the call raised {type(answer).__name__}: {answer}")
-    return answer
-
-
 class _Progress:
     def __init__(self, title: str, total: int) -> None:
         self.title, self.total, self.done = title, total, 0
@@ -132,8 +163,8 @@ class _Progress:
 
     def advance(self) -> None:
         self.done += 1
-        now = time.monotonic()
-        if now - self.reported >= SECONDS_BETWEEN_REPORTS or self.done == self.total:
-            self.reported = now
-            minutes = (now - self.started) / self.done * (self.total - self.done) / 60
+        clock = time.monotonic()
+        if clock - self.reported >= SECONDS_BETWEEN_REPORTS or self.done == self.total:
+            self.reported = clock
+            minutes = (clock - self.started) / self.done * (self.total - self.done) / 60
             logger.info("%s: %d of %d, %.0f min left", self.title, self.done, self.total, minutes)

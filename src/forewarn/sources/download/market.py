@@ -37,20 +37,20 @@ def download_market(
     history = _shanghai_source(config, credentials)
     akshare = _library("akshare")
     fetcher = Fetcher(ReplyStore(input_dir), config)
-    exchange_requests = exchanges.exchange_requests(akshare)
+    exchange_requests = exchanges.exchange_requests(akshare, config.timeout_seconds)
     fetcher.require("Exchange lists", exchange_requests)
     firms = exchanges.listed_firms(fetcher.store)
     wanted = _spread(firms, config.max_firms)
-    names = history.names(fetcher, _in_shanghai(wanted), _in_shanghai(firms))
+    names = history.names(fetcher, _in_shanghai(wanted), _in_shanghai(firms)["firm_id"])
     # Without its ST history a firm would pass for healthy, so its statements are withheld.
     has_history = (firms["exchange"] == "SZ") | firms["firm_id"].isin(names["ts_code"].str[:6])
     for firm_id in wanted.loc[~has_history[wanted.index], "firm_id"]:
         fetcher.record(f"statements/{firm_id}", MISSING, "withheld: the firm has no ST history")
-    requests = eastmoney.statement_requests(akshare, wanted[has_history[wanted.index]])
-    fetcher.fetch("Statements", requests)
+    eastmoney.fetch_statements(fetcher, firms, wanted[has_history[wanted.index]])
+    eastmoney.fetch_announcements_and_prices(fetcher)
     tables = {request.name: fetcher.store.load(request.name) for request in exchange_requests}
-    statements = eastmoney.joined_statements(fetcher.store, firms.loc[has_history, "firm_id"])
-    fetcher.store.publish(chain(tables.items(), [("sse_name_changes", names)], statements))
+    figures = eastmoney.tables(fetcher.store, firms.loc[has_history, "firm_id"])
+    fetcher.store.publish(chain(tables.items(), [("sse_name_changes", names)], figures))
     logger.info("Download finished: %s", fetcher.log["status"].value_counts().to_dict())
     return fetcher.log
 
@@ -62,13 +62,13 @@ def _shanghai_source(
     token = entry.get("token") if isinstance(entry, Mapping) else None
     # An entry without a token is a slip, which must not quietly change the source.
     if config.shanghai_history == "baostock" or (config.shanghai_history == "auto" and not entry):
-        return shanghai.BaostockHistory(_library("baostock"))
+        return shanghai.BaostockHistory(_library("baostock"), config)
     if not token:
         raise ForewarnError(
             "Tushare needs a token. Put `tushare: {token: YOUR_TOKEN}` in "
             "conf/local/credentials.yml, or set download.shanghai_history to baostock."
         )
-    return shanghai.TushareHistory(_library("tushare"), str(token), config.pause_seconds)
+    return shanghai.TushareHistory(str(token), config)
 
 
 def _library(name: str) -> ModuleType:
@@ -87,5 +87,5 @@ def _spread(firms: pd.DataFrame, count: int | None) -> pd.DataFrame:
     return firms.iloc[np.linspace(0, len(firms) - 1, count).round().astype(int)]
 
 
-def _in_shanghai(firms: pd.DataFrame) -> pd.Series:
-    return firms.loc[firms["exchange"] == "SH", "firm_id"]
+def _in_shanghai(firms: pd.DataFrame) -> pd.DataFrame:
+    return firms[firms["exchange"] == "SH"]

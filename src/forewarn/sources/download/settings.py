@@ -15,8 +15,8 @@ class DownloadConfig(Config):
     # For a trial: ask for this many firms, spread over the market.
     max_firms: int | None = Field(default=None, ge=1)
     # A reply younger than this is not asked for again, which is how a download resumes.
-    refresh_after_days: float = Field(default=14, ge=0)
-    # The wait before each call. It doubles with each failed attempt.
-    pause_seconds: float = Field(default=1, ge=0)
+    refresh_after_days: float = Field(default=0.5, ge=0, le=36_500)
+    # The wait before each request. It grows fourfold with each failed attempt.
+    pause_seconds: float = Field(default=0.3, ge=0)
     attempts: int = Field(default=3, ge=1, le=10)
     timeout_seconds: float = Field(default=180, gt=0)
