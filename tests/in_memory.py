@@ -11,8 +11,11 @@ from kedro.runner import SequentialRunner
 from forewarn.conf import default_parameters
 from forewarn.parameters import parse_parameters
 from forewarn.pipeline_registry import register_pipelines
+from forewarn.runs.manifest import Manifest
 from forewarn.sources import read_market
 from forewarn.sources.simulation import DemoConfig, write_demo_market
+
+_pipelines = cache(register_pipelines)
 
 
 @cache
@@ -27,13 +30,26 @@ def parameters(**overrides):
     return parse_parameters(default_parameters(**overrides))
 
 
-def compute(outputs, market, pipeline="cascade", **overrides):
+def manifest(pipeline, settings, **fields):
+    return Manifest(
+        run_id="this-run",
+        pipelines=[pipeline],
+        nodes=[],
+        simulated=True,
+        parameters=settings.model_dump(mode="json"),
+        **{"inputs": {}, "packages": {}} | fields,
+    )
+
+
+def compute(outputs, market, pipeline="cascade", *, registry=None, **overrides):
     """The named datasets of a pipeline, by name."""
-    whole = register_pipelines()[pipeline]
+    whole = (registry or _pipelines())[pipeline]
     nodes = (whole - whole.only_nodes_with_namespaces(["ingestion"])).to_outputs(*outputs)
     given = {field.name: getattr(market, field.name) for field in fields(market)}
     given["rows_read"] = market.selection
-    settings = parameters(**{"n_jobs": 1} | overrides)
+    settings = parameters(**{"n_jobs": 1, "output_dir": "no_earlier_runs"} | overrides)
+    given.setdefault("run", manifest(pipeline, settings))
+    given["fit_store"] = None
     for name in (name for name in nodes.inputs() if name.startswith("params:")):
         given[name] = settings
         for key in name.removeprefix("params:").split("."):

@@ -102,3 +102,12 @@ def parse_parameters(given: dict[str, Any]) -> Parameters:
     except ValidationError as error:
         complaints = "\n".join(f"  {_complaint(found)}" for found in error.errors())
         raise ForewarnError(f"Bad parameters (see docs/parameters.md):\n{complaints}") from error
+
+
+def changed(parameters: Parameters, **changes: Any) -> Parameters:
+    """A checked copy. A nested dictionary changes only the keys that it names."""
+    current = {name: getattr(parameters, name) for name in Parameters.model_fields}
+    nested = {
+        name: dict(current[name]) | own for name, own in changes.items() if isinstance(own, dict)
+    }
+    return parse_parameters(current | changes | nested)

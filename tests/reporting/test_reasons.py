@@ -30,7 +30,10 @@ def reports(**items):
     periods = pd.to_datetime(["2019-12-31", "2020-12-31", "2020-03-31", "2021-03-31"])
     statements = pd.DataFrame({"firm_id": "f0", "period_end": periods, "available_on": periods})
     statements = statements.assign(**dict.fromkeys(ITEMS, np.nan) | items)
-    return PublicReports(statements, KEYS.to_frame(index=False), "04-30")
+    return PublicReports(
+        statements,
+        KEYS.to_frame(index=False).assign(scored_on=pd.Timestamp(f"{KEYS[0][1] + 1}-04-30")),
+    )
 
 
 def drivers(first_firm, language="en", **items):

@@ -1,6 +1,5 @@
 """What earlier releases stored must still open, and give the same answers."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +7,6 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 
-from forewarn.indicators import INDICATORS
 from forewarn.parameters import parse_parameters
 from forewarn.pipeline_registry import register_pipelines
 from forewarn.pipelines.features import FEATURE_SETS
@@ -32,9 +30,10 @@ def test_a_stored_model_scores_as_it_did(folder):
     rows = expected.index.to_frame(index=False)
     assert [member.name for member in model.members] == list(expected)
     for member in model.members:
-        found = replace(model, members=[member]).hazards(rows, tables, INDICATORS)[2]
+        X = member.inputs(rows, tables)
+        found = member.fits[2].predict_proba(X)[:, 1]
         np.testing.assert_allclose(found, expected[member.name], rtol=1e-4)
-        parts = explain_risk([member], {member.name: member.inputs(rows, tables, INDICATORS)}, [2])
+        parts = explain_risk([member], {member.name: X}, [2])
         np.testing.assert_allclose(parts.sum(axis=1), log_odds(found), atol=1e-3)
 
 

@@ -7,7 +7,8 @@ _model: &model
   versioned: true
 
 outcomes: {<<: *panel, filepath: "${_out}/05_model_input/outcomes.parquet"}
-folds: {<<: *panel, filepath: "${_out}/05_model_input/folds.parquet"}
+further_targets: {<<: *panel, filepath: "${_out}/05_model_input/further_targets.parquet"}
+statuses: {<<: *panel, filepath: "${_out}/05_model_input/statuses.parquet"}
 sample_rows: {<<: *panel, filepath: "${_out}/05_model_input/sample_rows.parquet"}
 sample_selection: {<<: *panel, filepath: "${_out}/05_model_input/sample_selection.parquet"}
 target: {<<: *panel, filepath: "${_out}/05_model_input/target.json", type: forewarn.datasets.ProvenanceDataset}

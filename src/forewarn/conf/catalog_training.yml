@@ -15,3 +15,8 @@ scores: {<<: *scores, filepath: "${_out}/07_model_output/scores.parquet"}
 backtest_scores: {<<: *scores, filepath: "${_out}/07_model_output/backtest_scores.parquet"}
 rankings: {<<: *scores, filepath: "${_out}/07_model_output/rankings.parquet"}
 shown_rankings: {<<: *scores, filepath: "${_out}/07_model_output/shown_rankings.parquet"}
+accuracy_by_date: {<<: *scores, filepath: "${_out}/07_model_output/accuracy_by_date.parquet"}
+"inputs_of_{name}":
+  <<: *scores
+  filepath: "${_out}/05_model_input/inputs_of_{name}.parquet"
+  metadata: {kedro-viz: {layer: inputs}}

@@ -18,6 +18,14 @@ importance: {<<: *reporting, filepath: "${_out}/08_reporting/importance.parquet"
 drift: {<<: *reporting, filepath: "${_out}/08_reporting/drift.parquet"}
 watchlist: {<<: *reporting, filepath: "${_out}/08_reporting/watchlist.parquet"}
 set_apart: {<<: *reporting, filepath: "${_out}/08_reporting/set_apart.parquet"}
+list_indicators: {<<: *reporting, filepath: "${_out}/08_reporting/list_indicators.parquet"}
+past_lists: {<<: *reporting, filepath: "${_out}/08_reporting/past_lists.parquet"}
+market_list: {<<: *reporting, filepath: "${_out}/08_reporting/market_list.parquet"}
+last_list: {<<: *reporting, filepath: "${_out}/08_reporting/last_list.parquet"}
+changes: {<<: *reporting, filepath: "${_out}/08_reporting/changes.parquet"}
+what_if: {<<: *reporting, filepath: "${_out}/08_reporting/what_if.parquet"}
+changes_csv: {<<: *file, filepath: "${_out}/08_reporting/changes.csv"}
+what_if_csv: {<<: *file, filepath: "${_out}/08_reporting/what_if.csv"}
 watchlist_csv: {<<: *file, filepath: "${_out}/08_reporting/watchlist.csv"}
 set_apart_csv: {<<: *file, filepath: "${_out}/08_reporting/set_apart.csv"}
 watchlist_xlsx: {<<: *file, filepath: "${_out}/08_reporting/watchlist.xlsx"}

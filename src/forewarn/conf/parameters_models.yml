@@ -37,7 +37,8 @@ models:
   # What one gets without forewarn: the library's defaults, on the usual ratios.
   lightgbm:
     estimator: forewarn.models.baselines.plain_lightgbm
-    features: {indicators: [paper, own], lags: 0}
+    features: {indicators: [paper], lags: 0}
+    own_if_needed: true
 
   altman_z:
     estimator: forewarn.models.SingleScoreClassifier

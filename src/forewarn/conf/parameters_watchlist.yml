@@ -3,3 +3,5 @@ alerts:
   capacity: 0.05
 score:
   portfolio: null
+  as_of: null
+  what_if: null

@@ -7,7 +7,8 @@ proper. A ``scarce`` fold has too few events for more than their rate to be lear
 fold is the final fit.
 """
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -19,17 +20,23 @@ from forewarn.errors import ForewarnError
 from forewarn.panel.labels import label
 from forewarn.tables import KEY
 
+logger = logging.getLogger(__name__)
+
 # Stands beside horizons 1 to 5 for the first year's hazard from the scoring date on.
 REST_OF_YEAR = 0
 DEFAULT_YEARS = 8
 
 
 class BacktestConfig(Config):
-    """``first_year`` and ``last_year`` are fiscal years scored; by default the latest eight."""
+    """``first_year`` and ``last_year`` are fiscal years scored; by default the latest eight.
+
+    Without ``any_day``, the final model is fitted for the scoring date alone.
+    """
 
     first_year: int | None = None
     last_year: int | None = None
     min_events: int = Field(default=10, ge=2)
+    any_day: bool = True
 
     @model_validator(mode="after")
     def _in_order(self) -> "BacktestConfig":
@@ -45,9 +52,12 @@ def headline(horizons: Sequence[int], st_event: bool) -> int:
 
 
 def _labelled(outcomes: pd.DataFrame, horizon: int) -> pd.DataFrame:
+    """The labels are the lag panel's, where ``outcomes`` carries them."""
+    year = max(horizon, 1)
+    labels = outcomes[f"label_t{year}"] if f"label_t{year}" in outcomes else label(outcomes, year)
     table = outcomes[KEY].assign(
         horizon=np.int8(horizon),
-        label=label(outcomes, max(horizon, 1)).astype("float32"),
+        label=labels.astype("float32"),
         apart=outcomes["designated_early"] | outcomes["left_early"],
     )
     return table[~table["apart"]] if horizon == REST_OF_YEAR else table
@@ -92,17 +102,24 @@ def scored_years(fiscal_years: pd.Series, config: BacktestConfig) -> list[int]:
     return sorted({*backtest_years(fiscal_years, config), latest - 1, latest})
 
 
+def _year_folds(
+    outcomes: pd.DataFrame, horizon: int, years: Iterable[int]
+) -> Iterator[tuple[int, pd.DataFrame]]:
+    outcomes = outcomes.astype({"firm_id": "category", "fiscal_year": "int16"})
+    outcomes = outcomes.reset_index(drop=True)
+    # Labels that are themselves learned come in one vintage per scoring year.
+    vintage, table = outcomes.get("vintage"), _labelled(outcomes, horizon)
+    for year in years:
+        known = table if vintage is None else table[vintage[table.index] == year]
+        yield year, _year_fold(known, horizon, year)
+
+
 def _walk(
     outcomes: pd.DataFrame, horizon: int, config: BacktestConfig, minor: bool
 ) -> Iterator[pd.DataFrame]:
     reported = backtest_years(outcomes["fiscal_year"], config)
-    latest = int(outcomes["fiscal_year"].max())
-    # Labels that are themselves learned come in one vintage per scoring year.
-    vintage = outcomes.get("vintage")
-    table = _labelled(outcomes, horizon)
-    for year in reversed(scored_years(outcomes["fiscal_year"], config)):
-        known = table if vintage is None else table[vintage[table.index] == year]
-        fold = _year_fold(known, horizon, year)
+    *_, latest = years = scored_years(outcomes["fiscal_year"], config)
+    for year, fold in _year_folds(outcomes, horizon, reversed(years)):
         enough = _enough(fold, config.min_events)
         if enough or (minor and fold["training"].any()):
             yield fold.assign(reported=year in reported, scarce=not enough)
@@ -119,13 +136,36 @@ def walk_forward_folds(
     outcomes: pd.DataFrame, horizons: Sequence[int], config: BacktestConfig
 ) -> pd.DataFrame:
     """Year t is scored by a model trained on rows with fiscal year + horizon <= t."""
-    outcomes = outcomes.astype({"firm_id": "category", "fiscal_year": "int16"})
-    outcomes = outcomes.reset_index(drop=True)
     folds = [fold for h in horizons for fold in _walk(outcomes, h, config, minor=False)]
     if 1 in horizons:
         # Beside horizon 2, this is a small part of the risk, and its rate alone will do.
         folds += _walk(outcomes, REST_OF_YEAR, config, minor=2 in horizons)
     return pd.concat(folds, ignore_index=True)
+
+
+def chosen_folds(
+    outcomes: pd.DataFrame, years: Mapping[int, Iterable[int]], config: BacktestConfig
+) -> pd.DataFrame:
+    """The walk's folds for the given fiscal ``years`` of each horizon, however few their events."""
+    return pd.concat(
+        [
+            fold.assign(reported=True, scarce=not _enough(fold, config.min_events))
+            for horizon, own in years.items()
+            for _, fold in _year_folds(outcomes, horizon, own)
+        ],
+        ignore_index=True,
+    )
+
+
+def plan_folds(
+    outcomes: pd.DataFrame, dated: bool, horizons: Sequence[int], config: BacktestConfig, seed: int
+) -> pd.DataFrame:
+    """A walk forward, or random folds for a table without years."""
+    if dated:
+        return walk_forward_folds(outcomes, horizons, config)
+    logger.warning("The table has no years, so it gets random folds, which are not out of time")
+    rows = _labelled(outcomes, 1).dropna(subset="label")
+    return stratified_folds(rows, horizon=1, n_splits=5, n_repeats=3, seed=seed)
 
 
 def final_training_rows(folds: pd.DataFrame, horizon: int) -> pd.DataFrame:

@@ -9,9 +9,9 @@ from forewarn.errors import ForewarnError
 from forewarn.events import events_by_year, nearest_event
 from forewarn.indicators import Indicator
 from forewarn.indicators.formulas import Formulas
-from forewarn.indicators.reports import PublicReports, scoring_dates
+from forewarn.indicators.reports import PublicReports
 from forewarn.rules import Rule, failed_tests, less_exemptions, limits_in_force
-from forewarn.tables import DESIGNATED, KEY, RESTORED
+from forewarn.tables import DESIGNATED, KEY, RESTORED, Market
 
 # Beyond this many years, an old spell and no spell at all read the same.
 SPELL_MEMORY = 10
@@ -39,10 +39,11 @@ def _check_sources(sources: Sequence[pd.DataFrame], rows: pd.DataFrame, taken: s
         taken = taken | set(table)
 
 
-def _supplied(table: pd.DataFrame, rows: pd.DataFrame, scoring_date: str) -> pd.DataFrame:
+def _supplied(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     """The vendor's and the user's columns for each row, where public on its scoring date."""
     if "available_on" in table:
-        table = table[table["available_on"] <= scoring_dates(table["fiscal_year"], scoring_date)]
+        scored_on = table[KEY].merge(rows, on=KEY, how="left")["scored_on"].to_numpy()
+        table = table[table["available_on"] <= scored_on]
     joined = rows[KEY].merge(table, on=KEY, how="left", validate="one_to_one")
     return joined.drop(columns=[*KEY, "available_on"], errors="ignore").set_axis(rows.index)
 
@@ -52,7 +53,7 @@ def _profile(rows: pd.DataFrame, facts: pd.DataFrame, events: pd.DataFrame) -> p
     onsets = events_by_year(events, DESIGNATED)
     onsets = onsets.assign(count=onsets.groupby("firm_id").cumcount() + 1)
     restored = nearest_event(rows, events_by_year(events, RESTORED), later=False)["date"]
-    age = rows["fiscal_year"] - facts["listed_on"].dt.year
+    age = facts["years_listed"]
     since = (rows["fiscal_year"] - restored.dt.year).clip(upper=SPELL_MEMORY)
     return pd.DataFrame(
         {
@@ -64,47 +65,54 @@ def _profile(rows: pd.DataFrame, facts: pd.DataFrame, events: pd.DataFrame) -> p
     )
 
 
+def _facts(rows: pd.DataFrame, firms: pd.DataFrame) -> pd.DataFrame:
+    facts = firms.set_index("firm_id").reindex(rows["firm_id"]).set_axis(rows.index)
+    return facts.assign(years_listed=rows["fiscal_year"] - facts["listed_on"].dt.year)
+
+
+def triggers(
+    rows: pd.DataFrame, reports: PublicReports, firms: pd.DataFrame, rules: Sequence[Rule]
+) -> pd.DataFrame:
+    """For each row, which of the exchange's tests its annual report fails."""
+    facts = _facts(rows, firms)
+    limits = limits_in_force(rules, facts["board"], rows["fiscal_year"], rows["scored_on"])
+    return failed_tests(limits, lambda k: reports.report(k, 12), facts["years_listed"])
+
+
 def indicator_table(
     rows: pd.DataFrame,
-    firms: pd.DataFrame,
-    statements: pd.DataFrame,
-    ratios: pd.DataFrame,
-    events: pd.DataFrame,
-    *sources: pd.DataFrame,
+    market: Market,
+    sources: Sequence[pd.DataFrame] = (),
+    *,
     indicators: Mapping[str, Indicator],
     rules: Sequence[Rule],
-    scoring_date: str,
+    through: int = 9,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The indicators and own columns of each of ``rows``, and the exchange tests that it fails.
+    """The indicators and own columns of each of ``rows``, and its ``triggers``.
 
-    ``sources`` are further tables of ``firm_id``, ``fiscal_year``, perhaps ``available_on``, and
-    any columns.
+    ``rows`` are firm-years with ``at_risk`` and ``scored_on``. ``sources`` are further tables of
+    ``firm_id``, ``fiscal_year``, perhaps ``available_on``, and any columns. Interim reports count
+    ``through`` that month.
     """
-    _check_sources(sources, rows, {*ratios, *indicators})
-    facts = firms.set_index("firm_id").reindex(rows["firm_id"]).set_axis(rows.index)
-    reports = PublicReports(statements, rows[KEY], scoring_date)
-    year, board = rows["fiscal_year"], facts["board"]
-    known_on = scoring_dates(year, scoring_date)
-    years_listed = year - facts["listed_on"].dt.year
-    failed = failed_tests(
-        limits_in_force(rules, board, year, known_on), lambda k: reports.report(k, 12), years_listed
-    )
+    _check_sources(sources, rows, {*market.ratios, *indicators})
+    facts, reports = _facts(rows, market.firms), PublicReports(market.statements, rows, through)
+    failed, on_board = triggers(rows, reports, market.firms, rules), facts["board"].notna()
     next_limits = less_exemptions(
-        limits_in_force(rules, board, year + 1, known_on),
+        limits_in_force(rules, facts["board"], rows["fiscal_year"] + 1, rows["scored_on"]),
         lambda k: reports.report(k + 1, 12),
-        years_listed + 1,
+        facts["years_listed"] + 1,
     )
-    vendor = ratios.drop(columns="period_end").assign(fiscal_year=ratios["period_end"].dt.year)
-    supplied = pd.concat([_supplied(t, rows, scoring_date) for t in (vendor, *sources)], axis=1)
+    vendor = market.ratios.assign(fiscal_year=market.ratios["period_end"].dt.year.astype("int64"))
+    tables = (vendor.drop(columns="period_end"), *sources)
+    supplied = pd.concat([_supplied(table, rows) for table in tables], axis=1)
+    profile = _profile(rows, facts, market.events)
     formulas = Formulas(
         rows,
         reports,
         indicators,
         supplied,
-        firm=_profile(rows, facts, events).assign(
-            tests_failed=failed.sum(axis=1).where(board.notna())
-        ),
-        rule=next_limits.where(board.notna()),
+        firm=profile.assign(tests_failed=failed.sum(axis=1).where(on_board)),
+        rule=next_limits.where(on_board),
     )
     computed = pd.DataFrame({name: formulas[name] for name in indicators}, dtype="float32")
     own = supplied.drop(columns=list(indicators), errors="ignore")

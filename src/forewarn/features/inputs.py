@@ -1,8 +1,11 @@
 """Model inputs: indicators and their earlier years, named by the estimator contract."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Annotated, Any, Literal, Self, get_args
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pydantic import Field, field_validator
@@ -75,7 +78,7 @@ def select(wanted: list[str], columns: pd.Index, indicators: Mapping[str, Indica
     """The columns that are named in ``wanted``, by id or by set."""
     tags = {c: {c, *(indicators[c].sets if c in indicators else [OWN])} for c in columns}
     known_sets = {OWN}.union(*(indicator.sets for indicator in indicators.values()))
-    if unknown := [name for name in wanted if name not in known_sets and name not in tags]:
+    if unknown := [name for name in wanted if name not in {*known_sets, *tags, *indicators}]:
         raise ForewarnError(
             f"Unknown indicator or set: {', '.join(unknown)}. The sets are "
             f"{', '.join(sorted(known_sets))}; docs/indicators.md lists the indicators."
@@ -83,11 +86,81 @@ def select(wanted: list[str], columns: pd.Index, indicators: Mapping[str, Indica
     return [column for column in columns if not tags[column].isdisjoint(wanted)]
 
 
-def _years_back(
-    table: pd.DataFrame, keys: pd.MultiIndex, feature_set: str, lag: int
+def lagged_name(name: str, lag: int) -> str:
+    """A panel's name for an indicator of an earlier year.
+
+    >>> lagged_name("roa", 0), lagged_name("roa", 2)
+    ('roa', 'roa__t2')
+    """
+    return f"{name}__t{lag}" if lag else name
+
+
+def _years_back(table: pd.DataFrame, keys: pd.MultiIndex, lag: int) -> pd.DataFrame:
+    return table.reindex(years_earlier(keys, lag)).set_axis(keys)
+
+
+def with_earlier_years(indicators: pd.DataFrame, known: Mapping[str, Indicator]) -> pd.DataFrame:
+    """The panel: each firm-year's indicators, and the earlier years that models see by default."""
+    table, default = indicators.set_index(KEY), FeatureConfig()
+    lagged = table[select(default.lagged, table.columns, known)]
+    earlier = [
+        _years_back(lagged, table.index, lag).rename(columns=partial(lagged_name, lag=lag))
+        for lag in range(1, default.lags + 1)
+    ]
+    return pd.concat([table, *earlier], axis=1).reset_index()
+
+
+def input_columns(
+    tables: Mapping[str, pd.DataFrame], config: FeatureConfig, indicators: Mapping[str, Indicator]
+) -> list[str]:
+    """The names of X's columns. A set without documents is an error."""
+    columns, terms = [], _own_terms(tables)
+    for feature_set in dict.fromkeys(config.resolved(tables).sets):
+        if feature_set == TEXT:
+            names = [name.removeprefix(TERM) for name in terms]
+            tokens = list(tables[TEXT].columns.drop(KEY)) if len(tables.get(TEXT, ())) else []
+            columns += [Column(TEXT, name) for name in names + tokens]
+            continue
+        current = lagged = list(tables[feature_set].columns.drop(KEY))
+        if feature_set == FINANCIAL:
+            own = [name for name in current if name not in terms and not _is_lag(name, current)]
+            offered = pd.Index([*indicators, *own]).unique()
+            current = select(config.indicators, offered, indicators)
+            lagged = select(config.lagged, offered, indicators)
+        columns += [Column(feature_set, name) for name in current]
+        columns += [Column(feature_set, name, k + 1) for k in range(config.lags) for name in lagged]
+    return [str(column) for column in columns]
+
+
+def _is_lag(name: str, columns: list[str]) -> bool:
+    current, _, lag = name.rpartition("__t")
+    return lag.isdigit() and current in columns
+
+
+def gather_inputs(
+    rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame], columns: Sequence[str]
 ) -> pd.DataFrame:
-    earlier = table.reindex(years_earlier(keys, lag)).set_axis(keys)
-    return earlier.rename(columns=lambda name: str(Column(feature_set, name, lag)))
+    """X with the given columns. One that the tables lack is missing throughout.
+
+    An earlier year comes from the panel's own column for it, or else from that year's row.
+    """
+    keys = pd.MultiIndex.from_frame(rows[KEY])
+    wanted: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
+    for column in columns:
+        feature_set, name, lag, _ = Column.parse(column)
+        if feature_set == TEXT and TERM + name in tables.get(FINANCIAL, ()):
+            feature_set, name = FINANCIAL, TERM + name
+        if lagged_name(name, lag) in tables.get(feature_set, ()):
+            wanted[feature_set, 0][lagged_name(name, lag)] = column
+        elif name in tables.get(feature_set, ()):
+            wanted[feature_set, lag][name] = column
+    parts = [pd.DataFrame(index=keys)]
+    for (feature_set, lag), names in wanted.items():
+        table = tables[feature_set].set_index(KEY)[list(names)].rename(columns=names)
+        parts.append(_years_back(table, keys, lag))
+    X = pd.concat(parts, axis=1)
+    blank = pd.DataFrame(np.float32("nan"), keys, pd.Index(columns).difference(X.columns))
+    return with_shared_documents(pd.concat([X, blank], axis=1)[list(columns)])
 
 
 def build_features(
@@ -95,39 +168,15 @@ def build_features(
     tables: Mapping[str, pd.DataFrame],
     config: FeatureConfig,
     indicators: Mapping[str, Indicator],
-    *,
-    scoring: bool = False,
 ) -> pd.DataFrame:
-    """X for the given firm-years, from one firm-year table per feature set. Nothing is learned.
-
-    A set without documents is an error, except when ``scoring``: then it is missing throughout.
-    """
-    keys = pd.MultiIndex.from_frame(rows[KEY])
-    parts = []
-    if config.sets == AVAILABLE or not scoring:
-        config = config.resolved(tables)
-    for feature_set in dict.fromkeys(config.sets):
-        if feature_set == TEXT:
-            parts += [_years_back(table, keys, TEXT, 0) for table in _text_tables(tables)]
-            continue
-        current = lagged = tables[feature_set].set_index(KEY)
-        if feature_set == FINANCIAL:
-            current = current.drop(columns=_own_terms(tables))
-            lagged = current[select(config.lagged, current.columns, indicators)]
-            current = current[select(config.indicators, current.columns, indicators)]
-        parts.append(_years_back(current, keys, feature_set, 0))
-        parts += [_years_back(lagged, keys, feature_set, k + 1) for k in range(config.lags)]
-    return pd.concat(parts, axis=1)
+    """X for the given firm-years, from one firm-year table per feature set. Nothing is learned."""
+    return gather_inputs(rows, tables, input_columns(tables, config, indicators))
 
 
-def _text_tables(tables: Mapping[str, pd.DataFrame]) -> Iterator[pd.DataFrame]:
-    if terms := _own_terms(tables):
-        own = tables[FINANCIAL].set_index(KEY)[terms]
-        yield own.rename(columns=lambda name: name.removeprefix(TERM))
-    if not terms or len(tables.get(TEXT, ())):
-        # Python cannot reuse the memory that Arrow has kept from the documents.
-        pa.default_memory_pool().release_unused()
-        # As Python objects, the documents are shared by every fold and not copied for each.
-        # They are converted one by one, since converting the column holds a third copy meanwhile.
-        table = tables[TEXT].set_index(KEY)
-        yield pd.DataFrame({name: list(table[name]) for name in table}, table.index, dtype=object)
+def with_shared_documents(X: pd.DataFrame) -> pd.DataFrame:
+    """X with its tokens as Python objects, which every fold shares rather than copies."""
+    tokens = [name for name in X.select_dtypes("str") if Column.parse(name).feature_set == TEXT]
+    # Python cannot reuse the memory that Arrow has kept from the documents.
+    pa.default_memory_pool().release_unused()
+    # One by one, since converting the column holds a third copy meanwhile.
+    return X.assign(**{name: pd.Series(list(X[name]), X.index, object) for name in tokens})

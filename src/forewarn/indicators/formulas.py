@@ -1,5 +1,6 @@
 """Evaluates indicator formulas over a table of firm-years."""
 
+import ast
 from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
@@ -10,9 +11,57 @@ import pandas as pd
 from forewarn.errors import ForewarnError
 from forewarn.indicators.registry import Indicator
 from forewarn.indicators.reports import PublicReports
+from forewarn.rules import Rule
 from forewarn.tables import ITEMS, KEY, years_earlier
 
 VIEWS = ("interim", "year_ago", "quarter_before", "q3", "trailing")
+
+# Beyond this a ratio has divided by next to nothing, and would not fit a 32-bit float.
+_LARGEST = 1e30
+# CSMAR's market value may include debt, so a year that has it is not filled up with equity values.
+_VENDORS_OWN = ("market_capitalisation", "book_to_market")
+
+_ARITHMETIC = (
+    *(ast.Expression, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Name, ast.Load, ast.keyword),
+    *(ast.operator, ast.unaryop, ast.cmpop),
+)
+_FUNCTIONS = (
+    *("prior", "zero", "percentile", "growth", "positive", "negative", "either", "total"),
+    *("highest", "lowest", "where", "log", "abs"),
+)
+_FIELDS = {
+    **dict.fromkeys(VIEWS, ITEMS),
+    "rule": tuple(Rule.model_fields),
+    "firm": ("age", "growth_board", "earlier_spells", "years_since_spell", "tests_failed"),
+}
+
+
+def is_arithmetic(formula: str) -> bool:
+    """Whether it uses only numbers, operators and the listed names, and so can run no code.
+
+    >>> is_arithmetic("prior(interim.cash) / 2"), is_arithmetic("cash.to_csv('x')")
+    (True, False)
+    """
+
+    def allowed(node: ast.AST) -> bool:
+        match node:
+            case ast.Constant(value):
+                return isinstance(value, int | float)
+            case ast.Call(ast.Name(function)):
+                return function in _FUNCTIONS
+            case ast.Attribute(ast.Name(prefix), field):
+                return field in _FIELDS.get(prefix, ())
+            case ast.BinOp(left, ast.Pow() | ast.LShift(), right):
+                # A tower of whole numbers would take for ever.
+                return any(
+                    isinstance(n, ast.Name) for side in (left, right) for n in ast.walk(side)
+                )
+        return isinstance(node, _ARITHMETIC)
+
+    try:
+        return all(map(allowed, ast.walk(ast.parse(formula.strip(), mode="eval"))))
+    except (SyntaxError, ValueError, RecursionError):
+        return False
 
 
 class Formulas(dict[str, Any]):
@@ -48,7 +97,7 @@ class Formulas(dict[str, Any]):
 
     def _compute(self, indicator: Indicator) -> pd.Series:
         try:
-            # Formulas come from the package and the project's own settings, never from data.
+            # Formulas come from the package or the settings. A saved model's are checked first.
             with np.errstate(all="ignore"):
                 result = eval(indicator.formula, {"__builtins__": {}}, self)
             values = pd.Series(result, index=self._rows.index, dtype=float)
@@ -57,10 +106,15 @@ class Formulas(dict[str, Any]):
                 f"The formula of indicator '{indicator.id}' ({indicator.formula}) does not work: "
                 f"{error}. docs/indicators.md lists the items and functions that it can use."
             ) from error
-        values = values.where(np.isfinite(values))
-        if indicator.id in self._supplied:
-            return self._supplied[indicator.id].astype(float).fillna(values)
-        return values
+        values = values.where(values.abs() < _LARGEST)
+        if indicator.id not in self._supplied:
+            return values
+        supplied = self._supplied[indicator.id].astype(float)
+        if indicator.id in _VENDORS_OWN:
+            return supplied.where(
+                supplied.notna().groupby(self._rows["fiscal_year"]).transform("any"), values
+            )
+        return supplied.fillna(values)
 
     def _prior(self, values: pd.Series, years: int = 1) -> pd.Series:
         if years < 1:

@@ -26,22 +26,31 @@ def scoring_dates(fiscal_year: pd.Series, scoring_date: str) -> pd.Series:
     return date_in_year(fiscal_year + 1, scoring_date)
 
 
+def with_identities(statements: pd.DataFrame) -> pd.DataFrame:
+    """Every item, derived from others where the source lacks it."""
+    items = statements.reindex(columns=list(ITEMS))
+    for item, identity in IDENTITIES.items():
+        items[item] = items[item].fillna(items.eval(identity, engine="python"))
+    return items
+
+
 class PublicReports:
     """Looks up reports for each (firm_id, fiscal_year), hiding those not yet published.
 
     Every formula reads statements through this class, so this is the one place where a later
     figure could get in. Each view has one row per key and one column per item.
+
+    ``rows`` hold ``firm_id``, ``fiscal_year`` and the day on which each is ``scored_on``. Interim
+    reports for periods beyond the month ``through`` are left aside.
     """
 
-    def __init__(self, statements: pd.DataFrame, keys: pd.DataFrame, scoring_date: str) -> None:
-        self._keys = keys
-        self._scored_on = scoring_dates(keys["fiscal_year"], scoring_date).to_numpy()
+    def __init__(self, statements: pd.DataFrame, rows: pd.DataFrame, through: int = 9) -> None:
+        self._keys, self._through = rows, through
+        self._scored_on = rows["scored_on"].to_numpy()
         self._available_on = statements["available_on"].to_numpy()
         ends = statements["period_end"].dt
         self._periods = pd.MultiIndex.from_arrays([statements["firm_id"], ends.year, ends.month])
-        items = statements[list(ITEMS)].copy()
-        for item, identity in IDENTITIES.items():
-            items[item] = items[item].fillna(items.eval(identity, engine="python"))
+        items = with_identities(statements)
         # Position -1, which means "no such report", reads this last row of blanks.
         self._values = np.vstack([items.to_numpy(float), np.full(len(ITEMS), np.nan)])
 
@@ -60,9 +69,10 @@ class PublicReports:
         return pd.DataFrame(values, index=self._keys.index, columns=ITEMS, copy=False)
 
     @cached_property
-    def _latest_month(self) -> np.ndarray:
+    def latest_month(self) -> np.ndarray:
         """The month that ends the latest public interim report of the next year, or 0."""
-        return np.max([month * (self._positions(1, month) >= 0) for month in (3, 6, 9)], axis=0)
+        months = range(0, self._through + 1, 3)
+        return np.max([month * (self._positions(1, month) >= 0) for month in months], axis=0)
 
     @cached_property
     def annual(self) -> pd.DataFrame:
@@ -70,15 +80,15 @@ class PublicReports:
 
     @cached_property
     def interim(self) -> pd.DataFrame:
-        return self.report(1, self._latest_month)
+        return self.report(1, self.latest_month)
 
     @cached_property
     def year_ago(self) -> pd.DataFrame:
-        return self.report(0, self._latest_month)
+        return self.report(0, self.latest_month)
 
     @cached_property
     def quarter_before(self) -> pd.DataFrame:
-        return self.report(1, self._latest_month - 3)
+        return self.report(1, self.latest_month - 3)
 
     @cached_property
     def q3(self) -> pd.DataFrame:

@@ -91,7 +91,10 @@ def _first_scored(days: pd.Series, scoring_date: str) -> np.ndarray:
 
 def _as_first_known(annual: pd.DataFrame, keys: pd.DataFrame, scoring_date: str) -> Reports:
     """Each report and those before it, as they stood on its first scoring date."""
-    public = PublicReports(annual, keys.assign(fiscal_year=keys["known_from"])[KEY], scoring_date)
+    rows = keys.assign(fiscal_year=keys["known_from"])[KEY]
+    public = PublicReports(
+        annual, rows.assign(scored_on=scoring_dates(rows["fiscal_year"], scoring_date))
+    )
     late = keys["known_from"] - keys["fiscal_year"]
     return cache(lambda years_later: public.report(years_later - late, 12))
 

@@ -1,4 +1,4 @@
-"""Which firm-years are at risk, and what later became of them."""
+"""Which firm-years are at risk, and which of them owe a report."""
 
 import pandas as pd
 
@@ -8,6 +8,10 @@ from forewarn.indicators.reports import scoring_dates
 from forewarn.tables import DESIGNATED, KEY, LEFT, RESTORED
 
 AT_RISK, IN_DISTRESS = "at risk", "already in distress"
+NOT_YET_LISTED, GONE = "not yet listed", "no longer listed"
+NOT_IN_FOLDER = "annual report not public in the folder, as for many firms"
+# Late filers are a few in a hundred. Beyond this share and number, the download lacks the reports.
+MANY_SHARE, MANY_FIRMS = 0.1, 10
 
 
 def annual_reports(statements: pd.DataFrame, ratios: pd.DataFrame) -> pd.DataFrame:
@@ -38,36 +42,62 @@ def latest_reported_year(reports: pd.DataFrame) -> int:
 def _owed_reports(reports: pd.DataFrame, firms: pd.DataFrame, scoring_date: str) -> pd.DataFrame:
     """The firm-years that an analyst would know of on their scoring dates.
 
-    A listed firm that is late with its report is among them. Leaving it out would drop some of
-    the sickest firms, and waiting to see whether the report ever came would use the future.
+    A firm that is late with its report is among them: leaving it out would drop some of the
+    sickest. A listing date shows that the report was owed. Without one, only its coming does.
     """
     public = reports[reports["available_on"] <= scoring_dates(reports["fiscal_year"], scoring_date)]
-    listed = firms.loc[firms["listed_on"].notna(), "firm_id"]
-    owed = reports[reports["firm_id"].isin(listed)]
-    owed = owed.assign(fiscal_year=owed["fiscal_year"] + 1)
+    owed = reports.assign(fiscal_year=reports["fiscal_year"] + 1)
     owed = owed[owed["available_on"] <= scoring_dates(owed["fiscal_year"], scoring_date)]
+    listed = owed["firm_id"].isin(firms.loc[firms["listed_on"].notna(), "firm_id"])
+    owed = owed[listed | _among(owed[KEY], reports[KEY])]
     return pd.concat([public[KEY], owed[KEY]]).drop_duplicates()
 
 
-def firm_years(
-    firms: pd.DataFrame, reports: pd.DataFrame, events: pd.DataFrame, scoring_date: str
-) -> pd.DataFrame:
-    """Every known firm-year, with ``status``: ``AT_RISK``, or the first reason why it is not.
+def _among(rows: pd.DataFrame, others: pd.DataFrame) -> pd.Series:
+    found = pd.MultiIndex.from_frame(rows).isin(pd.MultiIndex.from_frame(others))
+    return pd.Series(found, rows.index)
 
-    Rows that are not at risk stay, because later years look back at them.
-    """
-    rows = _owed_reports(reports, firms, scoring_date)
-    rows = rows[rows["fiscal_year"] <= latest_reported_year(reports)]
-    rows = rows.sort_values(KEY, ignore_index=True)
+
+def with_status(rows: pd.DataFrame, firms: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
+    """Adds ``status`` at the fiscal year's end: ``AT_RISK``, or the first reason why it is not."""
     facts = firms.set_index("firm_id").reindex(rows["firm_id"]).set_axis(rows.index)
     state = nearest_event(rows, events_by_year(events, DESIGNATED, RESTORED, LEFT), later=False)
     left = nearest_event(rows, events_by_year(events, LEFT), later=False)
     reasons = [
         (facts["financial"].eq(True), "financial firm"),
-        (facts["listed_on"].dt.year > rows["fiscal_year"], "not yet listed"),
-        (~rows["firm_id"].isin(firms["firm_id"]), "not yet listed"),
-        (left["date"].notna(), "no longer listed"),
+        (facts["listed_on"].dt.year > rows["fiscal_year"], NOT_YET_LISTED),
+        (~rows["firm_id"].isin(firms["firm_id"]), NOT_YET_LISTED),
+        (left["date"].notna(), GONE),
         (state["kind"] == DESIGNATED, IN_DISTRESS),
     ]
-    rows["status"] = pd.Series(AT_RISK, index=rows.index).case_when(reasons)
-    return rows.assign(at_risk=rows["status"] == AT_RISK)
+    status = pd.Series(AT_RISK, index=rows.index).case_when(reasons)
+    return rows.assign(status=status, at_risk=status == AT_RISK)
+
+
+def as_for_many(lacking: pd.Series, rows: pd.DataFrame) -> pd.Series:
+    """The rows at risk that are ``lacking`` a report, in years in which too many are to be late."""
+    lacking, year = lacking & rows["at_risk"], rows["fiscal_year"]
+    count = lacking.groupby(year).transform("sum")
+    at_risk = rows["at_risk"].groupby(year).transform("sum")
+    return lacking & (count > MANY_SHARE * at_risk) & (count >= at_risk.clip(upper=MANY_FIRMS))
+
+
+def firm_years(
+    firms: pd.DataFrame, reports: pd.DataFrame, events: pd.DataFrame, scoring_date: str
+) -> pd.DataFrame:
+    """Every known firm-year, its ``status``, and whether it had ``reported`` by ``scored_on``.
+
+    Rows that are not at risk stay, because later years look back at them.
+    """
+    rows = _owed_reports(reports, firms, scoring_date)
+    rows = rows[rows["fiscal_year"] <= latest_reported_year(reports)]
+    rows = with_status(rows.sort_values(KEY, ignore_index=True), firms, events)
+    scored_on = scoring_dates(rows["fiscal_year"], scoring_date)
+    reported = rows[KEY].merge(reports, how="left")["available_on"] <= scored_on
+    absent = as_for_many(~reported, rows)
+    return rows.assign(
+        status=rows["status"].mask(absent, NOT_IN_FOLDER),
+        at_risk=rows["at_risk"] & ~absent,
+        scored_on=scored_on,
+        reported=reported,
+    )

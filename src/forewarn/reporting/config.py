@@ -1,5 +1,6 @@
 """The ``report`` and ``score`` parameters."""
 
+import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -27,6 +28,11 @@ class ReportConfig(Config):
 
 
 class ScoreConfig(Config):
-    """``portfolio`` is a file of the firm codes to list. Without it, the whole market is listed."""
+    """``portfolio`` is a file of the firm codes to list. Without it, the whole market is listed.
+
+    ``as_of`` is the list's day, and ``what_if`` a file of changes to firms' statements.
+    """
 
     portfolio: Path | None = None
+    as_of: datetime.date | None = None
+    what_if: Path | None = None

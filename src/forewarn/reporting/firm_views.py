@@ -93,7 +93,7 @@ def firm_views(tables: Mapping[str, Any], words: Words) -> dict[str, Any]:
     """``firms`` has a record for each row of the watchlist. The other keys name their parts."""
     watchlist, drivers = tables["watchlist"], tables["drivers"]
     ranked = tables["forecasts"][KEY]
-    values = ranked.merge(tables["indicators"], how="left").set_index("firm_id")
+    values = ranked.merge(tables["list_indicators"], how="left").set_index("firm_id")
     columns = _ratio_columns(values.drop(columns="fiscal_year"), tables["importance"])
     peers = Peers(values.index, tables["firms"])
     horizons = list(watchlist.filter(regex=r"^(within|hazard)_"))

@@ -1,15 +1,18 @@
 """What must be said beside a watchlist, in the page and the workbook alike."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from forewarn.evaluation.folds import REST_OF_YEAR
+from forewarn.indicators import Indicator
 from forewarn.panel.labels import HORIZONS
 from forewarn.reporting.reasons import LEAST_PEERS
 from forewarn.reporting.words import Words
 from forewarn.sources.events.rule_labels import RULE_SOURCE
 from forewarn.watchlist.edition import Edition
 from forewarn.watchlist.grades import letters
+
+logger = logging.getLogger(__name__)
 
 
 def grade_bands(limits: Sequence[float]) -> dict[str, str]:
@@ -25,9 +28,8 @@ def grade_bands(limits: Sequence[float]) -> dict[str, str]:
 def meaning_of_risk(edition: Edition, words: Words) -> str:
     if not edition.data.dated:
         return words("risk_held_out")
-    year = edition.fiscal_year + max(edition.ranked_by[-1], 1)
-    from_today = REST_OF_YEAR in edition.ranked_by
-    return words("risk_by" if from_today else "risk_in", date=edition.scored_on, year=year)
+    key = "risk_until" if edition.covers_from == edition.scored_on else "risk_during"
+    return words(key, start=edition.covers_from, end=edition.covers_until)
 
 
 def cautions(edition: Edition, words: Words) -> dict[str, str]:
@@ -40,7 +42,9 @@ def cautions(edition: Edition, words: Words) -> dict[str, str]:
         "circular": edition.clustered,
         "no_forecast": edition.st_event and edition.horizons == [1],
         "missing_inputs": bool(missing),
-        "interim_behind": edition.interim_behind,
+        "on_last_report": edition.on_last_report > 0,
+        "interim_lacking": edition.interim_behind,
+        "borrowed_horizon": edition.borrowed_horizon,
         "status_behind": edition.status_behind,
         "thin": edition.thin,
         "old_model": age > 1,
@@ -50,11 +54,19 @@ def cautions(edition: Edition, words: Words) -> dict[str, str]:
         "names": words.joined(map(words.name, missing)),
         "firms": f"{edition.firms:,}",
         "then": f"{edition.firms_in_training:,}",
+        "behind": f"{edition.on_last_report:,}",
         "years": age,
         "year": edition.fiscal_year,
         "date": edition.scored_on,
     }
     return {key: words(f"caution_{key}", **values) for key, holds in applies.items() if holds}
+
+
+def log_cautions(edition: Edition, indicators: Mapping[str, Indicator]) -> None:
+    for name, caution in cautions(edition, Words(indicators=indicators)).items():
+        # Earlier stages have said these two.
+        if name not in ("simulated", "flat"):
+            logger.warning(caution)
 
 
 def list_notes(edition: Edition, limits: Sequence[float], words: Words) -> dict[str, str]:
@@ -71,7 +83,11 @@ def list_notes(edition: Edition, limits: Sequence[float], words: Words) -> dict[
         return notes
     every_horizon = tuple(edition.horizons) == HORIZONS
     return notes | {
-        "horizons": words("note_within" if every_horizon else "note_hazards"),
+        "horizons": words(
+            "note_within_years" if every_horizon else "note_hazards",
+            year=edition.fiscal_year + 1,
+            date=edition.scored_on,
+        ),
         "peers": words("note_peers", least=LEAST_PEERS),
         "change": words("note_change"),
         "reasons": words("note_reasons"),

@@ -11,7 +11,6 @@ from forewarn.indicators.reports import PublicReports
 from forewarn.reporting.sentences import Sentences
 from forewarn.reporting.topics import formula_names, topic_of
 from forewarn.reporting.words import Words
-from forewarn.tables import ITEMS
 from forewarn.watchlist.explanations import BASELINE, by_group
 
 # A firm in a smaller industry, or in none, is set against the whole market.
@@ -131,7 +130,7 @@ def drivers(
     inputs: pd.DataFrame,
     firms: pd.DataFrame,
     words: Words,
-    reports: PublicReports | None = None,
+    reports: PublicReports,
 ) -> pd.DataFrame:
     """The topics that most raise and lower each firm's risk, from the most raising down.
 
@@ -152,9 +151,6 @@ def drivers(
         that raise the risk have a ``sentence``. A topic whose inputs are all ordinary is left out.
     """
     keys, values = inputs.index.to_frame(index=False), inputs.reset_index(drop=True)
-    dates = {"period_end": pd.NaT, "available_on": pd.NaT}
-    nothing = pd.DataFrame({"firm_id": ""} | dates | dict.fromkeys(ITEMS, np.nan), [0])
-    reports = reports or PublicReports(nothing, keys, "04-30")
     sentences = Sentences(keys, reports, words, in_yuan=firms["exchange"].notna().any())
     evidence = _Evidence(values, Peers(keys["firm_id"], firms), sentences)
     parts = contributions.set_axis(inputs.index.get_indexer(contributions.index))
@@ -187,7 +183,7 @@ def _described(
     return table.assign(value=None if column == TOKENS_COLUMN else sentences.value(column, values))
 
 
-def main_reasons(table: pd.DataFrame, words: Words | None = None) -> pd.DataFrame:
+def main_reasons(table: pd.DataFrame) -> pd.DataFrame:
     """``reason_1`` and so on, by firm, from its ``drivers``."""
     top = table.dropna(subset="sentence")
     wide = top.assign(place=top.groupby("firm_id").cumcount() + 1).pivot(

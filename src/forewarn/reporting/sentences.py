@@ -72,7 +72,7 @@ class Sentences:
 
     @cached_property
     def _dates(self) -> pd.DataFrame:
-        year, months = self.keys["fiscal_year"], self.reports._latest_month
+        year, months = self.keys["fiscal_year"], self.reports.latest_month
         periods = map(self.words.year_to_date, year + 1, months)
         return pd.DataFrame({"year": year, "period": list(periods)})
 

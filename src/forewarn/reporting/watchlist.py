@@ -1,69 +1,182 @@
-"""The ranked list of firms, and those that stand apart from it."""
+"""From a model's scores to the list that a reader gets, in the reader's language."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
 from forewarn.evaluation.metrics import AlertConfig, alerts
+from forewarn.indicators.reports import PublicReports
+from forewarn.panel.rows import GONE, NOT_YET_LISTED
+from forewarn.panel.status import FORECAST, OVERDUE, TEST_FAILED, WARNINGS
+from forewarn.reporting import reasons
 from forewarn.reporting.reasons import Peers
 from forewarn.reporting.words import Words
 from forewarn.rules import TESTS
+from forewarn.sources.code_lists import read_portfolio
 from forewarn.tables import KEY
+from forewarn.watchlist.edition import Edition
+from forewarn.watchlist.explanations import importance
 from forewarn.watchlist.grades import grade
-from forewarn.watchlist.scoring import DISTRESSED, RANKED
+from forewarn.watchlist.population import NO_REPORT
 
 _SUFFIXES = {"SSE": ".SH", "SZSE": ".SZ", "BSE": ".BJ"}
+IDENTITY = ["firm_id", "ticker", "name", "industry"]
+WATCHED = (FORECAST, TEST_FAILED, OVERDUE)
 
 
-def _identity(firm_ids: pd.Series, firms: pd.DataFrame) -> pd.DataFrame:
-    """Excel strips a CSV file's leading zeros, but not those of a ticker such as 000001.SZ."""
-    facts = firms.set_index("firm_id").reindex(firm_ids).reset_index()
-    ticker = facts["firm_id"] + facts["exchange"].map(_SUFFIXES).astype("str")
-    return facts.assign(ticker=ticker)[["firm_id", "ticker", "name", "industry"]]
+@dataclass(frozen=True)
+class Listing:
+    """One day's firms, and how the reader wants them listed."""
+
+    edition: Edition
+    population: pd.DataFrame
+    words: Words
+
+    def explain(
+        self, contributions: pd.DataFrame, inputs: pd.DataFrame, statements: pd.DataFrame
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """What drives each firm's risk, and the market's."""
+        rows = inputs.index.to_frame(index=False).assign(
+            scored_on=pd.Timestamp(self.edition.scored_on)
+        )
+        reports = PublicReports(statements, rows)
+        return (
+            reasons.drivers(contributions, inputs, self.population, self.words, reports),
+            importance(contributions, self.words.groups(contributions)),
+        )
+
+    def rank(
+        self, forecasts: pd.DataFrame, grades: Sequence[float], config: AlertConfig
+    ) -> pd.DataFrame:
+        """A row for every firm: the overdue first, then the scored by risk, then those set apart.
+
+        Only forecasts take up the alert capacity. A fact is an alert whatever its risk.
+        """
+        ranked = forecasts.sort_values(
+            ["risk", "firm_id"], ascending=[False, True], ignore_index=True
+        )
+        firms = self.population.set_index("firm_id")
+        status, now, before = (
+            ranked["firm_id"].map(firms["status"]),
+            ranked["risk"],
+            ranked.pop("previous_risk"),
+        )
+        peers = Peers(ranked["firm_id"], self.population)
+        ranked = ranked.drop(columns="fiscal_year").assign(
+            rank=pd.array(ranked.index + 1, "Int64"),
+            grade=grade(now, grades),
+            alert=alerts(now.where(status == FORECAST), [pd.Series(0, now.index)], config),
+            peer_percentile=peers.percentile(now.set_axis(ranked["firm_id"])).to_numpy(),
+            previous_risk=before,
+            change=now - before,
+            previous_grade=grade(before, grades),
+        )
+        table = self._facts().merge(ranked, how="left")
+        fact = table["status"].isin([TEST_FAILED, OVERDUE]) | table["warning"].notna()
+        table["alert"] = table["alert"].eq(True) | fact
+        order = table["rank"].mask(table["status"] == OVERDUE, 0)
+        return table.loc[order.sort_values(kind="stable").index].reset_index(drop=True)
+
+    def _facts(self) -> pd.DataFrame:
+        firms = self.population.sort_values("firm_id")
+        watched = firms["status"].isin(WATCHED)
+        # Excel strips a CSV file's leading zeros, but not those of a ticker such as 000001.SZ.
+        ticker = firms["firm_id"] + firms["exchange"].map(_SUFFIXES).astype("str")
+        return firms[[*KEY, "name", "industry", "status", "since", "latest_report"]].assign(
+            ticker=ticker,
+            triggers=self._named(firms[list(TESTS)], "test").where(watched),
+            warning=self._named(firms[list(WARNINGS)], "warning").where(watched),
+            as_of=pd.Timestamp(self.edition.scored_on),
+            covers_until=pd.Timestamp(self.edition.covers_until),
+        )
+
+    def _named(self, flags: pd.DataFrame, prefix: str) -> pd.Series:
+        names = pd.Index(self.words.each(prefix, flags))
+        met = [self.words.joined(names[row]) if row.any() else None for row in flags.to_numpy(bool)]
+        return pd.Series(met, flags.index, dtype="str")
+
+    def with_reasons(
+        self,
+        table: pd.DataFrame,
+        drivers: pd.DataFrame,
+        inputs: pd.DataFrame,
+        weights: pd.DataFrame,
+    ) -> pd.DataFrame:
+        gaps = reasons.data_gaps(inputs, weights, self.words)
+        table = table.join(reasons.main_reasons(drivers), on="firm_id")
+        return table.assign(data_gaps=table["firm_id"].map(gaps))
+
+    def split(
+        self,
+        market_list: pd.DataFrame,
+        last_list: pd.DataFrame,
+        portfolio: pd.DataFrame | None = None,
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The watchlist and the firms set apart. A portfolio keeps the market's ranks."""
+        if not self.edition.data.dated:
+            columns = ["rank", "firm_id", "risk", "grade", "alert"]
+            return market_list[columns], market_list[[*IDENTITY, "status", "since"]].iloc[:0]
+        last = market_list["firm_id"].map(last_list.set_index("firm_id")["risk"]).astype(float)
+        table = market_list.assign(last_risk=last, change_since_last=market_list["risk"] - last)
+        held = _holdings(
+            holdings_in(None, table) if portfolio is None else portfolio, table.columns
+        )
+        if len(held):
+            table = _only(table, held)
+        else:
+            long_gone = table["since"].dt.year < self.edition.fiscal_year
+            table = table[~(long_gone & table["status"].isin([GONE, NO_REPORT]))]
+        own, watched = list(held.columns.drop(["firm_id", "known"])), table["status"].isin(WATCHED)
+        apart = table[~watched].sort_values(
+            ["since", "firm_id"], ascending=[False, True], kind="stable"
+        )
+        apart = apart.assign(status=apart["status"].map(self.words.phrase).astype("str"))
+        return (
+            table.loc[watched, [*_columns(table), *own]].reset_index(drop=True),
+            apart[[*IDENTITY, "status", "since", *own]].reset_index(drop=True),
+        )
 
 
-def rank_firms(
-    forecasts: pd.DataFrame, firms: pd.DataFrame, grades: Sequence[float], config: AlertConfig
-) -> pd.DataFrame:
-    """The ``forecasts`` from the riskiest down, with each firm's grade, standing and change."""
-    table = forecasts.sort_values(["risk", "firm_id"], ascending=[False, True], ignore_index=True)
-    now, before = table["risk"], table.pop("previous_risk")
-    percentile = Peers(table["firm_id"], firms).percentile(now.set_axis(table["firm_id"]))
-    table = pd.concat([_identity(table.pop("firm_id"), firms), table], axis=1)
-    table.insert(0, "rank", table.index + 1)
-    return table.assign(
-        grade=grade(now, grades),
-        alert=alerts(now, [table["fiscal_year"]], config),
-        peer_percentile=percentile.to_numpy(),
-        previous_risk=before,
-        change=now - before,
-        previous_grade=grade(before, grades),
+def _columns(table: pd.DataFrame) -> list[str]:
+    return [
+        *("rank", *IDENTITY, "fiscal_year", "risk", *table.filter(regex=r"^(within|hazard)_\dy$")),
+        *("grade", "alert", "status", "peer_percentile", "last_risk", "change_since_last"),
+        *("previous_risk", "change", "previous_grade", "triggers", "warning"),
+        *(
+            *table.filter(regex=r"^reason_\d$"),
+            "data_gaps",
+            "latest_report",
+            "as_of",
+            "covers_until",
+        ),
+    ]
+
+
+def _holdings(portfolio: pd.DataFrame, taken: pd.Index) -> pd.DataFrame:
+    """One row a known firm, with its positions added up, and one for each other holding."""
+    table = portfolio.rename(
+        columns={name: f"own_{name}" for name in [*taken.drop("firm_id"), "data"]}
     )
+    if "position" in table:
+        held = table[table["known"]].groupby("firm_id")["position"].transform("sum", min_count=1)
+        table = table.assign(position=held.reindex(table.index).fillna(table["position"]))
+    return table[~(table["known"] & table.duplicated(["firm_id", "known"]))]
 
 
-def triggers_met(rows: pd.DataFrame, triggers: pd.DataFrame, words: Words) -> pd.Series:
-    """For each row, the exchange's tests that its annual report fails."""
-    failed = rows[KEY].merge(triggers, how="left")[list(TESTS)].eq(True).to_numpy()
-    names = pd.Index([words(f"test_{test}") for test in TESTS])
-    met = [words.joined(names[row]) if row.any() else None for row in failed]
-    return pd.Series(met, rows.index, dtype="str")
+def _only(table: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
+    """The holdings' rows of the market's list, and a row that explains each other holding."""
+    listed = held["known"] & held["firm_id"].isin(table["firm_id"])
+    why = [(held["firm_id"].isna(), "no code"), (~held["known"], "unknown code")]
+    others = held.assign(status=pd.Series(NOT_YET_LISTED, held.index).case_when(why))[~listed]
+    found = table.merge(held[listed], on="firm_id")
+    rest = others.reindex(columns=found.columns).assign(fiscal_year=0, alert=False)
+    return pd.concat([found, rest.astype(found.dtypes)], ignore_index=True)
 
 
-def set_apart(
-    population: pd.DataFrame,
-    firms: pd.DataFrame,
-    portfolio: Sequence[str] | None,
-    words: Words,
-) -> pd.DataFrame:
-    """Firms already in distress, the newest first. For a portfolio, every code that has no rank."""
-    latest = population[population["fiscal_year"] == population["fiscal_year"].max()]
-    table = latest[latest["status"].isin(DISTRESSED)]
-    if portfolio is not None:
-        table = pd.DataFrame({"firm_id": portfolio}, dtype="str").merge(latest, how="left")
-        known = table["firm_id"].isin(firms["firm_id"])
-        why = known.map({True: "no report for the year", False: "unknown code"})
-        table = table.assign(status=table["status"].fillna(why))
-        table = table[table["status"] != RANKED]
-    table = table.sort_values(["since", "firm_id"], ascending=[False, True], ignore_index=True)
-    status = table["status"].map(words.phrase).astype("str")
-    return _identity(table["firm_id"], firms).assign(status=status, since=table["since"])
+def holdings_in(portfolio: Path | str | None, firms: pd.DataFrame) -> pd.DataFrame:
+    """The rows of a portfolio file, or none without one."""
+    if portfolio:
+        return read_portfolio(portfolio, firms["firm_id"])
+    return pd.DataFrame({"firm_id": pd.Series(dtype="str"), "known": pd.Series(dtype=bool)})

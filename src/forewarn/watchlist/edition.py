@@ -15,6 +15,12 @@ class Edition(Config):
     ----------
     ranked_by
         The horizons whose hazards make up the risk.
+    as_of, years_ranked
+        The list's day, and the years after its fiscal year that the risk covers.
+    on_last_report
+        How many firms are ranked on the year before, as the folder lacks many annual reports.
+    borrowed_horizon
+        Whether a horizon that was not fitted had another stand in for it.
     trained_for
         The fiscal year that the model was fitted to score.
     target, data
@@ -22,7 +28,7 @@ class Edition(Config):
     missing_inputs
         Columns that the model learned from and that no ranked firm has.
     interim_behind
-        Whether most firms' latest interim report is older than the one due by the scoring date.
+        Whether many firms' latest interim report is older than the one due by the list's day.
     firms, firms_in_training
         How many are ranked now, and were on the list before ``trained_for``.
     """
@@ -40,6 +46,10 @@ class Edition(Config):
     interim_behind: bool
     firms: int
     firms_in_training: int
+    as_of: str | None = None
+    years_ranked: list[int] | None = None
+    on_last_report: int = 0
+    borrowed_horizon: bool = False
 
     @property
     def simulated(self) -> bool:
@@ -55,7 +65,16 @@ class Edition(Config):
 
     @property
     def scored_on(self) -> str:
-        return f"{self.fiscal_year + 1}-{self.scoring_date}"
+        return self.as_of or f"{self.fiscal_year + 1}-{self.scoring_date}"
+
+    @property
+    def covers_from(self) -> str:
+        first = self.fiscal_year + max((self.years_ranked or self.ranked_by)[0], 1)
+        return max(self.scored_on, f"{first}-01-01")
+
+    @property
+    def covers_until(self) -> str:
+        return f"{self.fiscal_year + max((self.years_ranked or self.ranked_by)[-1], 1)}-12-31"
 
     @property
     def thin(self) -> bool:

@@ -12,11 +12,13 @@ import pandas as pd
 from scipy.special import expit, logit
 from sklearn.pipeline import Pipeline
 
-from forewarn.features.inputs import FeatureConfig, build_features
-from forewarn.indicators import Indicator
+from forewarn.evaluation.folds import REST_OF_YEAR
+from forewarn.features.inputs import gather_inputs
 from forewarn.panel.grades import HealthGrades
 
 BLEND = "blend"
+# The month that ends the latest interim report due on each scoring date.
+INTERIM_DUE = {"04-30": 3, "08-31": 6, "10-31": 9}
 
 
 def log_odds(probability: np.ndarray) -> np.ndarray:
@@ -33,19 +35,26 @@ def blend(probabilities: Sequence[np.ndarray]) -> np.ndarray:
 
 @dataclass
 class FittedModel:
-    """One model's final fits by horizon, each a pipeline from raw features to a probability."""
+    """One model's final fits, each a pipeline from raw features to a probability.
+
+    Attributes
+    ----------
+    fits
+        By horizon, those for the backtest's scoring date.
+    other_fits
+        Those for other days: by the month that ends a firm's latest interim report (0 for none),
+        then by horizon.
+    """
 
     name: str
     features: dict[str, Any]
     columns: list[str]
     fits: dict[int, Pipeline]
+    other_fits: dict[int, dict[int, Pipeline]] = field(default_factory=dict)
 
-    def inputs(
-        self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame], known: Mapping[str, Indicator]
-    ) -> pd.DataFrame:
+    def inputs(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         """X for the given firm-years. A column that the tables lack is missing throughout."""
-        built = build_features(rows, tables, FeatureConfig(**self.features), known, scoring=True)
-        return built.reindex(columns=self.columns)
+        return gather_inputs(rows, tables, self.columns)
 
 
 @dataclass
@@ -69,6 +78,17 @@ class Forecaster:
         The ``industries`` and the listed ``firms`` that training was restricted to, if any.
     grader
         The clusters behind K-means labels.
+    rules, steps
+        The exchanges' rules behind its indicators, and the names of the user's panel steps.
+    text_version
+        Names the default word lists behind its sentiment and text.
+    opens
+        The day of the year on which a list moves on to the next fiscal year. None for a model that
+        was fitted for its scoring date alone.
+    event_days
+        By day of the year, the number of first-year events that it learned from.
+    past_lists
+        The columns of the backtest's lists as they would have been shown.
     """
 
     name: str
@@ -81,19 +101,31 @@ class Forecaster:
     reference: dict[str, dict[str, list[float]]]
     sample: dict[str, list[str]] = field(default_factory=dict)
     grader: HealthGrades | None = None
+    rules: list[dict[str, Any]] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)
+    text_version: int = 1
+    opens: str | None = None
+    event_days: dict[str, int] = field(default_factory=dict)
+    past_lists: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def horizons(self) -> list[int]:
         return list(self.members[0].fits)
 
-    def hazards(
-        self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame], known: Mapping[str, Indicator]
-    ) -> pd.DataFrame:
-        """One column per horizon, indexed by firm and fiscal year."""
-        inputs = [member.inputs(rows, tables, known) for member in self.members]
-        pairs = list(zip(self.members, inputs, strict=True))
-        hazards = {
-            h: blend([member.fits[h].predict_proba(X)[:, 1] for member, X in pairs])
-            for h in self.horizons
-        }
-        return pd.DataFrame(hazards, index=inputs[0].index, dtype=float)
+    def fits_of(self, member: FittedModel) -> dict[int, dict[int, Pipeline]]:
+        """All of a member's fits, by interim month and horizon."""
+        return member.other_fits | {INTERIM_DUE[self.scoring_date]: member.fits}
+
+    def nearest_fit(self, interim: int, horizon: int) -> tuple[int, int]:
+        """The interim month and horizon of the fit for a firm with reports through that month.
+
+        A horizon that was not fitted takes the next shorter one, whose hazard for a weak firm is
+        higher. A fit that expects a report the firm lacks is used only if there is no other.
+        """
+        fits = self.fits_of(self.members[0])
+        fitted = {h for by_horizon in fits.values() for h in by_horizon}
+        if horizon not in fitted:
+            whole_years = sorted(fitted - {REST_OF_YEAR})
+            horizon = max((h for h in whole_years if h < horizon), default=whole_years[0])
+        months = sorted(month for month in fits if horizon in fits[month])
+        return max((month for month in months if month <= interim), default=months[0]), horizon

@@ -30,11 +30,6 @@ def cumulative(hazards: pd.DataFrame) -> pd.DataFrame:
     return 1 - (1 - hazards).cumprod(axis=1, skipna=False)
 
 
-def risk(hazards: pd.DataFrame, st_event: bool) -> pd.Series:
-    """What the watchlist is ranked by."""
-    return cumulative(hazards[ranking_horizons(hazards.columns, st_event)]).iloc[:, -1]
-
-
 def with_blend(scores: pd.DataFrame, members: Sequence[str]) -> pd.DataFrame:
     """The scores, and the blend of the members if there are several. All share their rows."""
     if len(members) < 2:

@@ -1,230 +1,370 @@
-"""A fitted model applied to the latest year. Training and ``score`` both come this way."""
+"""A fitted model applied to the market on one day. Training and ``score`` both come this way."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import datetime
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+from scipy.special import expit
+from sklearn.pipeline import Pipeline
 
-from forewarn.columns import FINANCIAL, Column
+from forewarn.columns import FINANCIAL, SENTIMENT, TEXT, Column
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.folds import REST_OF_YEAR, headline
-from forewarn.events import events_by_year, nearest_event
 from forewarn.exhibits import Exhibit
-from forewarn.features.text.features import TOKENS_COLUMN
-from forewarn.indicators import Indicator
+from forewarn.features.recipe import Recipe
+from forewarn.features.text.config import TextConfig
+from forewarn.features.text.features import TOKENS_COLUMN, text_tables
 from forewarn.indicators.reports import scoring_dates
 from forewarn.models import one_thread
-from forewarn.panel.kmeans_labels import at_risk_of_warning, grade_rows, rows_to_grade
 from forewarn.panel.labels import HORIZONS
-from forewarn.panel.rows import IN_DISTRESS
-from forewarn.panel.sample import SampleConfig, only_firms, restrict_sample
-from forewarn.tables import DEADLINES, DESIGNATED, KEY, LEFT, Provenance
+from forewarn.panel.rows import MANY_SHARE, annual_reports, as_for_many, firm_years, with_status
+from forewarn.panel.status import (
+    FORECAST,
+    OVERDUE,
+    TEST_FAILED,
+    interim_due,
+    latest_interim,
+    statuses,
+)
+from forewarn.tables import KEY, Market, Provenance
+from forewarn.watchlist.any_day import date_of
+from forewarn.watchlist.compatibility import missing_inputs, recipe_of
 from forewarn.watchlist.drift import drift
 from forewarn.watchlist.edition import Edition
-from forewarn.watchlist.explanations import explain_risk
-from forewarn.watchlist.forecaster import Forecaster
-from forewarn.watchlist.ranking import cumulative, ranking_horizons, risk
+from forewarn.watchlist.explanations import BASELINE, combine_horizons, explain_risk
+from forewarn.watchlist.forecaster import INTERIM_DUE, FittedModel, Forecaster, blend, log_odds
+from forewarn.watchlist.population import (
+    NO_REPORT,
+    list_day,
+    outside_warning_cluster,
+    public_on,
+    standings,
+)
+from forewarn.watchlist.ranking import cumulative, ranking_horizons
 
-RANKED = "ranked"
-NEWLY_DESIGNATED = "designated by the scoring date"
-# The statuses of the firms that are listed apart.
-DISTRESSED = (IN_DISTRESS, NEWLY_DESIGNATED, "already in the warning cluster")
-_NAMED = 8
-
-
-def _within_sample(
-    model: Forecaster, firm_years: pd.DataFrame, firms: pd.DataFrame
-) -> pd.DataFrame:
-    """The firm-years, with those that the model was not made for no longer at risk."""
-    if listed := model.sample.get("firms"):
-        firm_years = only_firms(firm_years, listed)
-    industries = SampleConfig(industries=tuple(model.sample.get("industries", ())))
-    return restrict_sample(firm_years, firms, industries)
+SCORED = (FORECAST, TEST_FAILED)
 
 
-def population(
-    model: Forecaster,
-    firm_years: pd.DataFrame,
-    firms: pd.DataFrame,
-    events: pd.DataFrame,
-    indicators: pd.DataFrame,
-) -> pd.DataFrame:
-    """The last two years' firms, with ``status``: ``RANKED``, or why not, and ``since`` when."""
-    rows = _within_sample(model, firm_years, firms)
-    if grader := model.grader:
-        rows = at_risk_of_warning(rows, grade_rows(rows_to_grade(rows, indicators), grader))
-        events = events[events["kind"] == LEFT]
-    return _statuses(rows, events, model.scoring_date)
+def chances(hazards: pd.DataFrame, ranked_by: Sequence[int]) -> pd.DataFrame:
+    """The ``risk``, and the chance of distress by the end of each of five years.
 
-
-def _statuses(firm_years: pd.DataFrame, events: pd.DataFrame, scoring_date: str) -> pd.DataFrame:
-    latest = firm_years.loc[firm_years["at_risk"], "fiscal_year"].max()
-    rows = firm_years[firm_years["fiscal_year"].between(latest - 1, latest)]
-    if rows.empty:
-        raise ForewarnError(
-            "No firm in the input folder is at risk: all are financial, unlisted, already in "
-            "distress or outside the model's sample. Check the stock list and the events."
-        )
-    scored_on = scoring_dates(rows["fiscal_year"], scoring_date)
-    onsets = events_by_year(events, DESIGNATED)
-    designated = nearest_event(rows, onsets, later=True)["date"].where(lambda d: d <= scored_on)
-    left = nearest_event(rows, events_by_year(events, LEFT), later=True)["date"] <= scored_on
-    reasons = [
-        (~rows["at_risk"], rows["status"]),
-        (designated.notna(), NEWLY_DESIGNATED),
-        (left, "left the market by the scoring date"),
-    ]
-    status = pd.Series(RANKED, index=rows.index).case_when(reasons)
-    since = designated.mask(status == IN_DISTRESS, nearest_event(rows, onsets, later=False)["date"])
-    return rows[KEY].assign(status=status, since=since).reset_index(drop=True)
-
-
-def chances(hazards: pd.DataFrame, st_event: bool) -> pd.DataFrame:
-    """The ``risk``, and the chance of distress within 1 to 5 years.
-
-    The first year counts from the scoring date. If some horizons were not fitted, the fitted
-    hazards are given instead.
+    ``hazards`` has a column for each year after the list's fiscal year, blank for one that is
+    over. If some years were not fitted, their hazards are given instead.
     """
-    overall = risk(hazards, st_event).rename("risk")
-    if REST_OF_YEAR in hazards:
-        hazards = hazards.drop(columns=1).rename(columns={REST_OF_YEAR: 1})
-    if tuple(hazards.columns) == HORIZONS:
-        return pd.concat([overall, cumulative(hazards).rename(columns="within_{}y".format)], axis=1)
-    return pd.concat([overall, hazards.rename(columns="hazard_{}y".format)], axis=1)
+    overall = cumulative(hazards[list(ranked_by)]).iloc[:, -1].rename("risk")
+    if tuple(hazards.columns) != HORIZONS:
+        return pd.concat([overall, hazards.rename(columns="hazard_{}y".format)], axis=1)
+    within = cumulative(hazards.fillna(0)).where(hazards.notna())
+    return pd.concat([overall, within.rename(columns="within_{}y".format)], axis=1)
 
 
-@dataclass
+def _latest_period(market: Market) -> pd.Series:
+    periods = pd.concat(
+        [table[["firm_id", "period_end"]] for table in (market.statements, market.ratios)]
+    )
+    return periods.groupby("firm_id")["period_end"].max()
+
+
+class _Hazard(NamedTuple):
+    """One year's hazard for firms with the same reports: each member's fit and X, by its name."""
+
+    fits: dict[str, Pipeline]
+    inputs: dict[str, pd.DataFrame]
+    shift: float
+
+    @property
+    def keys(self) -> pd.MultiIndex:
+        return next(iter(self.inputs.values())).index
+
+    def probability(self) -> np.ndarray:
+        own = [fit.predict_proba(self.inputs[name])[:, 1] for name, fit in self.fits.items()]
+        return expit(log_odds(blend(own)) + self.shift) if self.shift else blend(own)
+
+    def contributions(self, firm_ids: Collection[str]) -> pd.DataFrame:
+        members = [FittedModel(name, {}, [], {1: fit}) for name, fit in self.fits.items()]
+        wanted = self.keys[self.keys.isin(firm_ids, level="firm_id")]
+        # A model without its own contributions is explained against the other firms.
+        inputs = {
+            name: X.loc[wanted] if hasattr(self.fits[name][-1], "contributions") else X
+            for name, X in self.inputs.items()
+        }
+        parts = explain_risk(members, inputs, [1]).loc[wanted]
+        return parts.assign(**{BASELINE: parts[BASELINE] + self.shift})
+
+
 class Scoring:
-    """One model, and the ``population`` and feature tables of one folder."""
+    """One model and one market, as of one day.
 
-    model: Forecaster
-    population: pd.DataFrame
-    tables: Mapping[str, pd.DataFrame]
-    known: Mapping[str, Indicator]
+    Each firm is scored on its own latest reports, by the fit that learned from such reports.
 
-    def __post_init__(self) -> None:
-        self.year = int(self.population["fiscal_year"].max())
-        self.target = Provenance.model_validate(self.model.provenance)
+    Attributes
+    ----------
+    day, year
+        The list's day, and the latest fiscal year whose annual report was due by then.
+    market
+        All that was public on the day.
+    population
+        A row for each firm. Its ``status`` is one of ``panel.status``, or why it is set apart.
+    rows
+        The scored firms, each with the ``fiscal_year`` and ``interim`` month of its reports.
+    """
+
+    def __init__(
+        self,
+        model: Forecaster,
+        market: Market,
+        recipe: Recipe,
+        text: TextConfig,
+        as_of: datetime.date | None = None,
+    ) -> None:
+        self.model, self._given_recipe, self._text_config = model, recipe, text
+        self.target = Provenance.model_validate(model.provenance)
         self.st_event = self.target.event == "st"
-        self.rows = self._ranked(self.year)
+        self.day, self.year = list_day(model, market, as_of)
+        self.market, self.recipe = public_on(market, self.day), recipe_of(model, recipe)
+        self._panel, self._text = cache(self._make_panel), cache(self._make_text)
+        self._inputs_of, self._chances = cache(self._gather), cache(self._make_chances)
+        self.population = self._place_firms()
+        self.rows = self.population[self.population["status"].isin(SCORED)]
         if self.rows.empty:
             raise ForewarnError(
-                f"Every firm of fiscal {self.year} was designated or gone by its scoring date, so "
-                "none is left to rank. Add the rest of the market to the input folder."
-            )
-        self._by_member = {
-            member.name: member.inputs(self.rows, self.tables, self.known)
-            for member in self.model.members
-        }
-        joined = pd.concat(self._by_member.values(), axis=1)
-        self._inputs = joined.loc[:, ~joined.columns.duplicated()]
-
-    def _ranked(self, year: int) -> pd.DataFrame:
-        rows = self.population
-        return rows[(rows["fiscal_year"] == year) & (rows["status"] == RANKED)]
-
-    def _learned_from(self) -> list[str]:
-        """The fiscal year's own columns, less the indicators that training had no data for."""
-        never = self.model.formulas.keys() - self.model.reference.keys()
-        columns = {name: Column.parse(name) for name in self._inputs}
-        return [
-            name
-            for name, column in columns.items()
-            if column.lag == 0 and not (column.feature_set == FINANCIAL and column.name in never)
-        ]
-
-    def missing_inputs(self) -> list[str]:
-        return [name for name in self._learned_from() if self._inputs[name].isna().all()]
-
-    def check_data(self) -> None:
-        """Refuse data that a saved model would score wrongly."""
-        model, used = self.model, [Column.parse(name) for name in self._learned_from()]
-        if self.year < model.fiscal_year:
-            raise ForewarnError(
-                f"The data ends with fiscal {self.year}, but the model learned from outcomes up to "
-                f"the end of {model.fiscal_year}, so it has seen these firms' future. Add later "
-                "statements, or read that year in the training run's scores.parquet."
-            )
-        for column in (c for c in used if c.feature_set == FINANCIAL):
-            then, now = model.formulas.get(column.name), self.known.get(column.name)
-            if then and (now is None or now.formula != then):
-                raise ForewarnError(
-                    f"The model learned the indicator {column.name} as `{then}`. Define it so "
-                    "under `indicators` again, or train a new model."
-                )
-            values = self._inputs[str(column)].dropna().infer_objects()
-            is_text = len(values) and not pd.api.types.is_numeric_dtype(values)
-            if column.name in model.reference and is_text:
-                raise ForewarnError(
-                    f"The column {column.name} held numbers in training, and now holds text such "
-                    f"as {values.iloc[0]!r}. Correct it, or train a new model."
-                )
-        absent = [Column.parse(name).name for name in self.missing_inputs()]
-        if len(absent) > len(used) / 2:
-            raise ForewarnError(
-                f"The data lacks {len(absent)} of the model's {len(used)} inputs, such as "
-                f"{', '.join(absent[:_NAMED])}. Bring the same tables as in training, or train a "
-                "model on this data."
+                f"No firm can be ranked on {self.day.date()}: all are financial, unlisted, in "
+                "distress, without their report or outside the model's sample. Check the stock "
+                "list and the events, and bring the whole market."
             )
 
-    def _interim_behind(self, statements: pd.DataFrame) -> bool:
-        """Whether most ranked firms have an interim report, but not the latest that is due."""
-        day, ends = self.model.scoring_date, statements["period_end"].dt
-        due = max(month for month, deadline in DEADLINES.items() if deadline <= (0, day))
-        interim = (ends.year == self.year + 1) & (ends.month <= due)
-        latest = ends.month[interim].groupby(statements["firm_id"]).max()
-        return bool(0 < latest.reindex(self.rows["firm_id"], fill_value=0).median() < due)
+    def again(self, market: Market, day: datetime.date) -> "Scoring":
+        """The same model and definitions on other data, or on another day."""
+        return Scoring(self.model, market, self._given_recipe, self._text_config, day)
 
-    def edition(self, data: Provenance, statements: pd.DataFrame) -> Edition:
+    def _place_firms(self) -> pd.DataFrame:
+        rows = standings(self.model, self.market, self.year).assign(scored_on=self.day)
+        rows["reported"] = rows["last_report"] >= self.year
+        # Where many lack the year's report the download does, and they are ranked on their last.
+        behind = as_for_many(~rows["reported"], rows)
+        facts = statuses(rows, self.market, self._given_recipe.rules, self.st_event)
+        late = facts["status"] == OVERDUE
+        rows = rows.assign(fiscal_year=rows["fiscal_year"] - behind)
+        rows["status"] = rows["status"].mask(
+            behind & (rows["last_report"] < self.year - 1), NO_REPORT
+        )
+        rows["at_risk"] &= rows["status"] != NO_REPORT
+        if self.model.grader:
+            panel = self._panel(self.year, INTERIM_DUE[self.model.scoring_date])
+            rows = outside_warning_cluster(self.model, rows, panel)
+        head = rows[KEY].assign(
+            status=facts["status"].where(rows["at_risk"] | late, rows["status"]),
+            since=rows["since"],
+            interim=latest_interim(rows, self.market.statements),
+        )
+        head["latest_report"] = head["firm_id"].map(_latest_period(self.market))
+        identity = self.market.firms[["name", "industry", "exchange"]]
+        return pd.concat([head, identity, facts.drop(columns=[*KEY, "status"])], axis=1)
+
+    @cached_property
+    def _firm_years(self) -> pd.DataFrame:
+        """The backtest's rows, and those whose reports came out after their scoring date."""
+        market = self.market
+        reports = annual_reports(market.statements, market.ratios)
+        known = firm_years(market.firms, reports, market.events, self.model.scoring_date)
+        recent = reports[reports["fiscal_year"].between(self.year - 1, self.year + 1)]
+        rows = pd.concat([known[KEY], recent[KEY]]).drop_duplicates()
+        return with_status(rows.sort_values(KEY, ignore_index=True), market.firms, market.events)
+
+    def _date_of(self, interim: int) -> str:
+        return date_of(interim) if interim else self.model.opens or date_of(interim)
+
+    def _make_panel(self, year: int, interim: int) -> pd.DataFrame:
+        """Earlier years look as they did in training, and ``year`` as it does on the day."""
+        rows = self._firm_years
+        then = scoring_dates(rows["fiscal_year"], self._date_of(interim))
+        scored_on = then.where(rows["fiscal_year"] < year, self.day).clip(upper=self.day)
+        return self.recipe.panel(rows.assign(scored_on=scored_on), self.market, interim)
+
+    def _make_text(self, year: int) -> dict[str, pd.DataFrame]:
+        columns = [Column.parse(name) for member in self.model.members for name in member.columns]
+        lags = [column.lag for column in columns if column.feature_set != FINANCIAL]
+        if not lags:
+            return {}
+        # A measure of change looks one year further back.
+        documents = self.market.documents.query(f"{year - max(lags) - 1} <= fiscal_year <= {year}")
+        due = scoring_dates(documents["fiscal_year"], self.model.scoring_date)
+        public = documents["available_on"].mask(documents["fiscal_year"] == year, due)
+        config = self._text_config.model_copy(update={"version": self.model.text_version})
+        tables = text_tables(documents.assign(available_on=public), self.model.scoring_date, config)
+        return dict(zip((SENTIMENT, TEXT), tables, strict=True))
+
+    def _gather(self, year: int, interim: int, through: int) -> dict[str, pd.DataFrame]:
+        rows = self.rows[(self.rows["fiscal_year"] == year) & (self.rows["interim"] == interim)]
+        tables = {FINANCIAL: self._panel(year, through), **self._text(year)}
+        return {member.name: member.inputs(rows, tables) for member in self.model.members}
+
+    def _groups(self) -> list[tuple[int, int]]:
+        return sorted(
+            set(zip(self.rows["fiscal_year"].tolist(), self.rows["interim"].tolist(), strict=True))
+        )
+
+    @cached_property
+    def years_ranked(self) -> list[int]:
+        """The years, counted from the list's fiscal year, whose hazards make up the risk."""
+        years = [max(h, 1) for h in ranking_horizons(self.model.horizons, self.st_event)]
+        return [k for k in years if self.year + k >= self.day.year] or [self.day.year - self.year]
+
+    def _horizon(self, year: int, years_on: int) -> int:
+        """The horizon from that fiscal year to the list's year + ``years_on``."""
+        horizon = self.year + years_on - year
+        begun = self.day >= pd.Timestamp(
+            f"{year + 1}-{self.model.opens or self.model.scoring_date}"
+        )
+        return (
+            REST_OF_YEAR
+            if horizon == 1 and begun and REST_OF_YEAR in self.model.horizons
+            else horizon
+        )
+
+    def _hazard(self, year: int, interim: int, years_on: int) -> _Hazard:
         model = self.model
+        through, horizon = model.nearest_fit(interim, self._horizon(year, years_on))
+        fits = {member.name: model.fits_of(member)[through][horizon] for member in model.members}
+        shift = 0.0
+        if horizon == REST_OF_YEAR:
+            # The fit covers the events after its own date. Fewer are left as the year goes on.
+            left, fitted = (
+                sum(count for day, count in model.event_days.items() if day > start) + 0.5
+                for start in (f"{self.day:%m-%d}", self._date_of(through))
+            )
+            shift = float(np.log(left / fitted))
+        return _Hazard(fits, self._inputs_of(year, interim, through), shift)
+
+    def _by_group(self, years: Sequence[int]) -> Iterator[list[_Hazard]]:
+        return ([self._hazard(*group, k) for k in years] for group in self._groups())
+
+    def risks(self) -> pd.DataFrame:
+        """Each scored firm's ``risk`` alone, which needs fewer fits than ``forecasts``."""
+        return self._chances(tuple(self.years_ranked))[[*KEY, "risk"]]
+
+    def _make_chances(self, years: tuple[int, ...]) -> pd.DataFrame:
+        to_come = [k for k in years if self.year + k >= self.day.year]
+        with one_thread():
+            parts = [
+                pd.DataFrame(
+                    np.column_stack([hazard.probability() for hazard in hazards]),
+                    hazards[0].keys,
+                    to_come,
+                    dtype=float,
+                )
+                for hazards in self._by_group(to_come)
+            ]
+        hazards = pd.concat(parts).sort_index().reindex(columns=list(years))
+        return chances(hazards, self.years_ranked).reset_index()
+
+    def forecasts(self) -> pd.DataFrame:
+        """The ``chances``, and the ``previous_risk`` on the scoring date a year earlier.
+
+        For the year that the model was fitted for, that is the risk shown at the time, since this
+        model has seen what followed. For a flat table it has seen every row, and the risks are
+        those of the folds that held each out.
+        """
+        if not self.target.dated:
+            held_out = self.past_lists().groupby(KEY, as_index=False)["probability"].mean()
+            return held_out.rename(columns={"probability": "risk"}).assign(previous_risk=np.nan)
+        previous = self.model.previous_risk
+        if self.year > self.model.fiscal_year:
+            previous = self._risk_on(
+                datetime.date.fromisoformat(f"{self.year}-{self.model.scoring_date}")
+            )
+        table = self._chances(
+            tuple(sorted({*(max(h, 1) for h in self.model.horizons), *self.years_ranked}))
+        )
+        return table.assign(previous_risk=table["firm_id"].map(previous).astype(float))
+
+    def _risk_on(self, day: datetime.date) -> dict[str, float]:
+        try:
+            earlier = self.again(self.market, day)
+        except ForewarnError:
+            # The folder holds too little of that year to rank anyone.
+            return {}
+        return earlier.risks().set_index("firm_id")["risk"].to_dict()
+
+    def past_lists(self) -> pd.DataFrame:
+        return pd.DataFrame(self.model.past_lists)
+
+    def contributions(self, firm_ids: Collection[str] | None = None) -> pd.DataFrame:
+        """To the log-odds of the risk, of the given firms or of all that are scored."""
+        wanted = self.rows["firm_id"] if firm_ids is None else firm_ids
+        with one_thread():
+            parts = [
+                combine_horizons([hazard.contributions(wanted) for hazard in hazards])
+                for hazards in self._by_group(self.years_ranked)
+                if hazards[0].keys.isin(wanted, level="firm_id").any()
+            ]
+        return pd.concat(parts).sort_index()
+
+    @cached_property
+    def inputs(self) -> pd.DataFrame:
+        """What the model saw. A document is reduced to whether there is one."""
+        parts = [
+            pd.concat(h.inputs.values(), axis=1) for (h,) in self._by_group(self.years_ranked[:1])
+        ]
+        inputs = pd.concat(part.loc[:, ~part.columns.duplicated()] for part in parts).sort_index()
+        documents = inputs.filter([TOKENS_COLUMN]).notna()
+        return inputs.assign(**documents.astype(float).where(documents))
+
+    def indicators(self) -> pd.DataFrame:
+        """The scored firms' rows of the panel, each as its latest reports make it."""
+        parts = [
+            self.rows.query(f"fiscal_year == {year} and interim == {interim}")[KEY].merge(
+                self._panel(
+                    year,
+                    self.model.nearest_fit(interim, self._horizon(year, self.years_ranked[0]))[0],
+                ),
+                on=KEY,
+            )
+            for year, interim in self._groups()
+        ]
+        return pd.concat(parts).sort_values(KEY, ignore_index=True)
+
+    def drift(self) -> pd.DataFrame:
+        """On the reports that the training rows' reference was taken from."""
+        used = {Column.parse(name).name for name in self.inputs}
+        reference = {name: bins for name, bins in self.model.reference.items() if name in used}
+        panel = self._panel(self.year, INTERIM_DUE[self.model.scoring_date])
+        return drift(reference, self.rows[KEY].merge(panel, on=KEY, how="left"))
+
+    def edition(self) -> Edition:
+        model, rows = self.model, self.rows.assign(scored_on=self.day)
+        current = rows[rows["fiscal_year"] == self.year]
+        wanted = {(m, self._horizon(y, k)) for y, m in self._groups() for k in self.years_ranked}
+        ranked_by = ranking_horizons(model.horizons, self.st_event)
         return Edition(
             model=model.name,
             members=[member.name for member in model.members],
             horizons=[h for h in model.horizons if h != REST_OF_YEAR],
-            ranked_by=ranking_horizons(model.horizons, self.st_event),
+            ranked_by=ranked_by,
             trained_for=model.fiscal_year,
             fiscal_year=self.year,
             scoring_date=model.scoring_date,
+            as_of=f"{self.day:%Y-%m-%d}",
+            years_ranked=self.years_ranked,
             target=self.target,
-            data=data,
-            missing_inputs=self.missing_inputs(),
-            interim_behind=self._interim_behind(statements),
-            firms=len(self.rows),
+            data=self.market.provenance,
+            missing_inputs=missing_inputs(model, self.inputs),
+            interim_behind=bool(
+                self._uses_interim()
+                and (current["interim"] < interim_due(current)).mean() > MANY_SHARE
+            ),
+            on_last_report=int((rows["fiscal_year"] < self.year).sum()),
+            borrowed_horizon=any(model.nearest_fit(*fit)[1] != fit[1] for fit in wanted),
+            firms=len(rows),
             firms_in_training=len(model.previous_risk),
         )
 
-    def _chances(self, rows: pd.DataFrame) -> pd.DataFrame:
-        with one_thread():
-            hazards = self.model.hazards(rows, self.tables, self.known)
-        return chances(hazards, self.st_event).reset_index()
-
-    def forecasts(self) -> pd.DataFrame:
-        """Each ranked firm's ``chances``, and its ``previous_risk`` of a year earlier.
-
-        For the year that the model was fitted for, that is the risk shown at the time, since this
-        model has seen what followed.
-        """
-        previous = self.model.previous_risk
-        if self.year > self.model.fiscal_year:
-            earlier = self._ranked(self.year - 1)
-            previous = self._chances(earlier).set_index("firm_id")["risk"] if len(earlier) else {}
-        table = self._chances(self.rows)
-        return table.assign(previous_risk=table["firm_id"].map(previous).astype(float))
-
-    def contributions(self) -> pd.DataFrame:
-        horizons = ranking_horizons(self.model.horizons, self.st_event)
-        with one_thread():
-            return explain_risk(self.model.members, self._by_member, horizons)
-
-    def inputs(self) -> pd.DataFrame:
-        """What the model saw. A document is reduced to whether there is one."""
-        documents = self._inputs.filter([TOKENS_COLUMN]).notna()
-        return self._inputs.assign(**documents.astype(float).where(documents))
-
-    def drift(self) -> pd.DataFrame:
-        used = {Column.parse(name).name for name in self._inputs}
-        reference = {name: bins for name, bins in self.model.reference.items() if name in used}
-        return drift(reference, self.rows[KEY].merge(self.tables[FINANCIAL], how="left"))
+    def _uses_interim(self) -> bool:
+        return bool(self.market.statements["period_end"].dt.month.ne(12).any())
 
     def exhibits(self) -> list[Exhibit]:
         """Those of each member's classifier at the headline horizon."""
@@ -233,6 +373,24 @@ class Scoring:
         for member in self.model.members:
             for own in getattr(member.fits[horizon][-1], "exhibits", list)():
                 title, source = own.title, f" ({member.name}, T-{horizon})"
-                chinese = own.chinese | {title + source: own.chinese.get(title, title) + source}
+                chinese = (
+                    own.chinese | {title + source: own.chinese[title] + source}
+                    if title in own.chinese
+                    else own.chinese
+                )
                 exhibits.append(replace(own, title=title + source, chinese=chinese))
         return exhibits
+
+    def tables(self) -> dict[str, Any]:
+        """All that the list and the report need of the model, by its name in the catalog."""
+        return {
+            "edition": self.edition().to_frame(),
+            "population": self.population,
+            "forecasts": self.forecasts(),
+            "contributions": self.contributions(),
+            "model_inputs": self.inputs,
+            "list_indicators": self.indicators(),
+            "past_lists": self.past_lists(),
+            "drift": self.drift(),
+            "exhibits_of_model": self.exhibits(),
+        }

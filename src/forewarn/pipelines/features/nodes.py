@@ -1,9 +1,10 @@
+from typing import Any
+
 import pandas as pd
 
 from forewarn.features.indicators import indicator_table
-from forewarn.indicators import Indicator, with_own
 from forewarn.panel.rows import annual_reports, firm_years
-from forewarn.rules import Rule
+from forewarn.pipelines.market import market_of, recipe_of
 
 
 def list_firm_years(
@@ -17,8 +18,13 @@ def list_firm_years(
 
 
 def compute_indicators(
-    own: list[Indicator], rules: list[Rule], scoring_date: str, *tables: pd.DataFrame
+    firm_years: pd.DataFrame, **inputs: Any
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
+    recipe = recipe_of(inputs)
     return indicator_table(
-        *tables, indicators=with_own(own), rules=rules, scoring_date=scoring_date
+        firm_years,
+        market_of(inputs),
+        recipe.sources,
+        indicators=recipe.indicators,
+        rules=recipe.rules,
     )

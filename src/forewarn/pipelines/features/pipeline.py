@@ -1,29 +1,26 @@
-from collections.abc import Sequence
-
 from kedro.pipeline import Node, Pipeline
 
 from forewarn.columns import FINANCIAL, SENTIMENT, TEXT
 from forewarn.features.text.features import text_tables
 from forewarn.pipelines.features.nodes import compute_indicators, list_firm_years
+from forewarn.pipelines.market import FIGURES, Extensions, named
 from forewarn.pipelines.stage import stage
 
 # The dataset behind each feature set.
-FEATURE_SETS = {FINANCIAL: "indicators", SENTIMENT: "sentiment", TEXT: "tokens"}
-
-_TABLES = ["firms", "statements", "ratios", "events"]
+FEATURE_SETS = {FINANCIAL: "panel", SENTIMENT: "sentiment", TEXT: "tokens"}
 
 
-def create_pipeline(sources: Sequence[Node] = ()) -> Pipeline:
-    """``sources`` are further nodes whose firm-year tables join the indicators."""
-    settings = ["params:indicators", "params:rules", "params:scoring_date"]
-    extra_tables = [name for source in sources for name in source.outputs]
+def create_pipeline(extensions: Extensions) -> Pipeline:
     nodes = [
         Node(
-            list_firm_years, [*_TABLES, "params:scoring_date"], "firm_years", name="list_firm_years"
+            list_firm_years,
+            named("firms", "statements", "ratios", "events", "params:scoring_date"),
+            "firm_years",
+            name="list_firm_years",
         ),
         Node(
             compute_indicators,
-            [*settings, "firm_years", *_TABLES, *extra_tables],
+            named("firm_years") | FIGURES | extensions.inputs(),
             ["indicators", "triggers"],
             name="compute_indicators",
         ),
@@ -34,4 +31,4 @@ def create_pipeline(sources: Sequence[Node] = ()) -> Pipeline:
             name="measure_documents",
         ),
     ]
-    return stage("features", [*sources, *nodes])
+    return stage("features", [*extensions.sources, *nodes])

@@ -1,4 +1,4 @@
-"""The imputer, and the panel as the final fit sees it."""
+"""The unfitted imputer that every fit clones."""
 
 from forewarn.pipelines.imputation.pipeline import create_pipeline
 

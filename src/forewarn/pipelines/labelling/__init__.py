@@ -1,4 +1,4 @@
-"""Events to outcomes, and the folds of the backtest."""
+"""What became of each firm-year, and what was already a fact on its scoring date."""
 
 from forewarn.pipelines.labelling.pipeline import create_pipeline
 

@@ -1,4 +1,4 @@
-"""The labelled panels T-1 to T-5."""
+"""The panel with its earlier years, the labelled panels T-1 to T-5, and their folds."""
 
 from forewarn.pipelines.lag_panels.pipeline import PANELS, create_pipeline
 

@@ -1,19 +1,30 @@
 import pandas as pd
 
-from forewarn.panel.labels import HORIZONS, label
-from forewarn.tables import KEY
+from forewarn.evaluation.folds import BacktestConfig, plan_folds
+from forewarn.features.inputs import with_earlier_years
+from forewarn.indicators import Indicator, with_own
+from forewarn.panel.labels import HORIZONS
+from forewarn.panel.lag_panels import lag_panel, with_labels
+from forewarn.tables import Provenance
 
 
-def build_panels(outcomes: pd.DataFrame, indicators: pd.DataFrame) -> list[pd.DataFrame]:
-    """For each horizon h, the labelled rows with T = fiscal year + h and their indicators.
+def add_earlier_years(indicators: pd.DataFrame, own_indicators: list[Indicator]) -> pd.DataFrame:
+    return with_earlier_years(indicators, with_own(own_indicators))
 
-    A user's column named ``horizon`` or ``label`` gets the prefix ``own_``.
-    """
-    values = outcomes[KEY].merge(indicators, on=KEY, how="left").dropna(axis=1, how="all")
-    values = values.rename(columns={name: f"own_{name}" for name in ("horizon", "label")})
-    panels = []
-    for h in HORIZONS:
-        head = outcomes[KEY].assign(horizon=h, label=label(outcomes, h))
-        panel = pd.concat([head, values.drop(columns=KEY)], axis=1).dropna(subset="label")
-        panels.append(panel.astype({"label": "int8"}).reset_index(drop=True))
-    return panels
+
+def build_panels(outcomes: pd.DataFrame, panel: pd.DataFrame) -> list[pd.DataFrame]:
+    return [lag_panel(outcomes, panel, horizon) for horizon in HORIZONS]
+
+
+def plan_backtest(
+    outcomes: pd.DataFrame,
+    vintages: pd.DataFrame,
+    target: Provenance,
+    horizons: list[int],
+    config: BacktestConfig,
+    seed: int,
+    *lag_panels: pd.DataFrame,
+) -> pd.DataFrame:
+    """The folds, on the panels' labels. K-means labels are learned, and come in ``vintages``."""
+    labelled = with_labels(outcomes, dict(zip(HORIZONS, lag_panels, strict=True)))
+    return plan_folds(vintages if len(vintages) else labelled, target.dated, horizons, config, seed)

@@ -71,7 +71,7 @@ def _report(tables: Sequence[str], appendices: Sequence[str] = ()) -> Node:
     appendices = ["exhibits_of_model", *appendices]
     always = _named(
         *("edition", "run", "watchlist", "set_apart", "forecasts", "contributions", "drivers"),
-        *("importance", "drift", "indicators", "firms", "files"),
+        *("importance", "drift", "list_indicators", "firms", "files"),
     )
     return Node(
         bound(nodes.write_report, appendices),

@@ -4,12 +4,19 @@ from kedro.pipeline import Node, Pipeline
 
 from forewarn.models.lineup import YARDSTICKS
 from forewarn.pipelines.features import FEATURE_SETS
+from forewarn.pipelines.lag_panels import PANELS
+from forewarn.pipelines.market import FIGURES, Extensions, named
 from forewarn.pipelines.stage import bound, stage
 from forewarn.pipelines.training import nodes
+from forewarn.watchlist.training import publish_scores
 
 MODEL_ENTRY = "params:models."
 # Tags a model that is skipped, not refused, when its extra is not installed.
 OPTIONAL = "optional"
+
+_TRAINER = named("imputer", "statuses", "params:seed", "params:n_jobs", "params:cluster") | {
+    "targets": "further_targets"
+}
 
 
 def model_pipeline(name: str, *, optional: bool = False, rival: bool = False) -> Pipeline:
@@ -17,26 +24,50 @@ def model_pipeline(name: str, *, optional: bool = False, rival: bool = False) ->
 
     A ``rival`` is only compared, and gets no final fit.
     """
-    inputs = {
-        "config": MODEL_ENTRY + name,
-        "folds": "folds",
-        "imputer": "imputer",
-        "own": "params:indicators",
-        "seed": "params:seed",
-        "n_jobs": "params:n_jobs",
-        "cluster": "params:cluster",
-    }
-    node = Node(
+    config, tags = {"config": MODEL_ENTRY + name}, [OPTIONAL] if optional else []
+    assemble = Node(
+        nodes.assemble_inputs,
+        config
+        | FEATURE_SETS
+        | named(*PANELS, "outcomes", "target", "params:horizons")
+        | {"own_indicators": "params:indicators"},
+        f"inputs_of_{name}",
+        name="assemble_inputs",
+        tags=tags,
+    )
+    backtest = Node(
         bound(nodes.backtest_rival if rival else nodes.backtest_model, name),
-        inputs | FEATURE_SETS,
+        config | {"X": f"inputs_of_{name}", "folds": "folds"} | _TRAINER,
         f"scores_of_{name}" if rival else [f"scores_of_{name}", f"model_of_{name}"],
         name="backtest",
-        tags=[OPTIONAL] if optional else [],
+        tags=tags,
     )
-    return stage(name, [node])
+    return stage(name, [assemble, backtest])
 
 
-def create_pipeline(candidates: Sequence[str], rivals: Sequence[str] = ()) -> Pipeline:
+def _choose(candidates: Sequence[str], extensions: Extensions) -> Node:
+    inputs = named(
+        *(f"{kind}_of_{name}" for name in candidates for kind in ("model", "inputs")),
+        *("shown_rankings", "fold_scores", "folds", "target", "cluster_model"),
+        *("firm_years", "sample_rows", "outcomes", "outcome_vintages"),
+        *("params:models", "params:scoring_date", "params:sample", "params:backtest"),
+    )
+    return Node(
+        bound(nodes.choose_model, extensions.steps),
+        inputs
+        | FEATURE_SETS
+        | FIGURES
+        | _TRAINER
+        | extensions.inputs()
+        | {"text_version": "params:text.version"},
+        named("model", "accuracy_by_date", "fitted_imputer", "imputed_panel"),
+        name="choose_model",
+    )
+
+
+def create_pipeline(
+    candidates: Sequence[str], rivals: Sequence[str], extensions: Extensions
+) -> Pipeline:
     """The watchlist comes from the best of the ``candidates``. ``rivals`` are only compared.
 
     Among other candidates, the ``YARDSTICKS`` count as rivals.
@@ -46,39 +77,18 @@ def create_pipeline(candidates: Sequence[str], rivals: Sequence[str] = ()) -> Pi
     choice = [
         Node(
             bound(nodes.gather_scores, list(candidates)),
-            {"configs": "params:models"} | {name: f"scores_of_{name}" for name in names},
+            named("params:models", "statuses", *(f"scores_of_{name}" for name in names)),
             ["fold_scores", "lineup"],
             name="gather_scores",
         ),
-        Node(
-            nodes.publish_scores,
-            "fold_scores",
-            ["scores", "backtest_scores"],
-            name="publish_scores",
-        ),
+        Node(publish_scores, "fold_scores", ["scores", "backtest_scores"], name="publish_scores"),
         Node(
             nodes.rank_past_years,
             ["fold_scores", "lineup", "target"],
             ["rankings", "shown_rankings"],
             name="rank_past_years",
         ),
-        Node(
-            nodes.choose_model,
-            {
-                "shown": "shown_rankings",
-                "folds": "folds",
-                "indicators": "indicators",
-                "provenance": "target",
-                "own": "params:indicators",
-                "scoring_date": "params:scoring_date",
-                "sample": "params:sample",
-                "sample_rows": "sample_rows",
-                "graders": "cluster_model",
-            }
-            | {name: f"model_of_{name}" for name in candidates},
-            "model",
-            name="choose_model",
-        ),
+        _choose(candidates, extensions),
     ]
     models = [
         model_pipeline(name, optional=len(candidates) > 1, rival=name not in candidates)

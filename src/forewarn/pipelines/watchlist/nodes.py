@@ -1,152 +1,114 @@
 import logging
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import pandas as pd
 
-from forewarn.columns import FINANCIAL
-from forewarn.errors import ForewarnError
 from forewarn.evaluation.metrics import AlertConfig
-from forewarn.indicators import Indicator, with_own
-from forewarn.panel.sample import read_firm_codes
-from forewarn.reporting import reasons, spreadsheets, watchlist
+from forewarn.features.recipe import PanelStep
+from forewarn.features.text.config import TextConfig
+from forewarn.indicators import with_own
+from forewarn.pipelines.market import market_of, recipe_of
+from forewarn.reporting import spreadsheets
+from forewarn.reporting.changes import as_last_list, changes
 from forewarn.reporting.config import ReportConfig, ScoreConfig
-from forewarn.reporting.notes import cautions
+from forewarn.reporting.notes import log_cautions
+from forewarn.reporting.watchlist import Listing, holdings_in
+from forewarn.reporting.what_if import what_if
 from forewarn.reporting.words import Words
-from forewarn.tables import KEY, Provenance
-from forewarn.watchlist import explanations
+from forewarn.runs.last_list import last_list
+from forewarn.runs.manifest import Manifest
+from forewarn.watchlist.compatibility import check_dated, check_inputs
 from forewarn.watchlist.edition import Edition
 from forewarn.watchlist.forecaster import Forecaster
-from forewarn.watchlist.scoring import Scoring, population
+from forewarn.watchlist.scoring import Scoring
+from forewarn.watchlist.what_if import read_changes
 
 logger = logging.getLogger(__name__)
 
 Table: TypeAlias = pd.DataFrame
 
 
-def _words(edition: Edition, config: ReportConfig, own: list[Indicator]) -> Words:
-    return Words(config.language, with_own(own), edition.st_event)
-
-
-def _scoring(
-    *,
-    model: Forecaster,
-    firm_years: Table,
-    firms: Table,
-    events: Table,
-    own: list[Indicator],
-    **tables: Table,
-) -> Scoring:
-    rows = population(model, firm_years, firms, events, tables[FINANCIAL])
-    return Scoring(model, rows, tables, with_own(own))
-
-
-def _results(scoring: Scoring, provenance: Provenance, statements: Table) -> dict[str, Any]:
-    edition = scoring.edition(provenance, statements)
-    logger.info("Scoring and explaining %d firms with %s", edition.firms, edition.model)
-    for name, caution in cautions(edition, Words(indicators=scoring.known)).items():
-        if name not in ("simulated", "flat"):
-            logger.warning(caution)
-    return {
-        "edition": edition.to_frame(),
-        "population": scoring.population,
-        "forecasts": scoring.forecasts(),
-        "contributions": scoring.contributions(),
-        "model_inputs": scoring.inputs(),
-        "drift": scoring.drift(),
-        "exhibits_of_model": scoring.exhibits(),
-    }
+def _listing(inputs: Mapping[str, Any]) -> Listing:
+    edition = Edition.from_frame(inputs["edition"])
+    words = Words(inputs["report"].language, with_own(inputs["own_indicators"]), edition.st_event)
+    return Listing(edition, inputs["population"], words)
 
 
 def apply_model(
-    *, provenance: Provenance, statements: Table, shown: Table, **inputs: Any
-) -> dict[str, Any]:
-    """All that needs the model, in one node: opening it takes longer than scoring."""
-    results = _results(_scoring(**inputs), provenance, statements)
-    if not provenance.dated:
-        # The final fit has seen every row's label, so the risks are those from the folds.
-        held_out = shown.groupby(KEY, as_index=False).agg(risk=("probability", "mean"))
-        results["forecasts"] = held_out.assign(previous_risk=float("nan"))
-    return results
-
-
-def apply_saved_model(
+    steps: Sequence[PanelStep],
+    saved: bool,
     *,
     model: Forecaster,
-    provenance: Provenance,
-    statements: Table,
-    scoring_date: str,
+    score: ScoreConfig,
+    text: TextConfig,
+    report: ReportConfig,
+    alerts: AlertConfig,
     **inputs: Any,
 ) -> dict[str, Any]:
-    if not (provenance.dated and model.provenance["dated"]):
-        raise ForewarnError(
-            "`score` needs firms and years, in the model's training data and in the input folder. "
-            "In a flat table, new rows cannot be told from those that the model was trained on."
-        )
-    if scoring_date != model.scoring_date:
-        raise ForewarnError(
-            f"The model was trained for scoring_date {model.scoring_date}, and would misread the "
-            f"reports that are public on {scoring_date}. Add scoring_date={model.scoring_date} to "
-            "--params, or train a model for this date."
-        )
-    scoring = _scoring(model=model, **inputs)
-    scoring.check_data()
-    return _results(scoring, provenance, statements)
+    """All that needs the model, in one node: opening it takes longer than scoring."""
+    market = market_of(inputs)
+    if saved:
+        check_dated(model, market.provenance.dated)
+    asked = read_changes(score.what_if, market.firms["firm_id"]) if score.what_if else []
+    scoring = Scoring(model, market, recipe_of(inputs, steps), text, score.as_of)
+    if saved:
+        check_inputs(model, scoring.inputs)
+    logger.info(
+        "Scoring %d firms as of %s with %s", len(scoring.rows), scoring.day.date(), model.name
+    )
+    log_cautions(scoring.edition(), scoring.recipe.indicators)
+    words = Words(report.language, scoring.recipe.indicators, scoring.st_event)
+    return {"what_if": what_if(scoring, asked, words, report.grades, alerts), **scoring.tables()}
 
 
 def read_portfolio(config: ScoreConfig, firms: Table) -> Table:
     """Empty without a portfolio."""
-    codes = read_firm_codes(config.portfolio, firms["firm_id"]) if config.portfolio else []
-    return pd.DataFrame({"firm_id": codes}, dtype="str")
+    return holdings_in(config.portfolio, firms)
 
 
 def find_reasons(
-    edition: Table,
-    contributions: Table,
-    inputs: Table,
-    firms: Table,
-    config: ReportConfig,
-    own: list[Indicator],
+    *, contributions: Table, model_inputs: Table, statements: Table, **inputs: Any
 ) -> tuple[Table, Table]:
-    """What drives each firm's risk, and the market's."""
-    words = _words(Edition.from_frame(edition), config, own)
-    return (
-        reasons.drivers(contributions, inputs, firms, words),
-        explanations.importance(contributions, words.groups(contributions)),
-    )
+    return _listing(inputs).explain(contributions, model_inputs, statements)
+
+
+def rank_market(
+    *,
+    forecasts: Table,
+    drivers: Table,
+    model_inputs: Table,
+    importance: Table,
+    alerts: AlertConfig,
+    **inputs: Any,
+) -> Table:
+    listing = _listing(inputs)
+    ranked = listing.rank(forecasts, inputs["report"].grades, alerts)
+    return listing.with_reasons(ranked, drivers, model_inputs, importance)
+
+
+def find_last_list(run: Manifest, market_list: Table) -> Table:
+    return as_last_list(last_list(run, market_list))
 
 
 def build_watchlist(
-    *,
-    edition: Table,
-    config: ReportConfig,
-    alerts: AlertConfig,
-    own: list[Indicator],
-    portfolio: Table | None = None,
-    **tables: Table,
-) -> tuple[Table, Table]:
-    """The ranked firms and those set apart. A portfolio keeps its ranks in the whole market."""
-    about = Edition.from_frame(edition)
-    words = _words(about, config, own)
-    table = watchlist.rank_firms(tables["forecasts"], tables["firms"], config.grades, alerts)
-    if about.data.dated:
-        gaps = reasons.data_gaps(tables["model_inputs"], tables["importance"], words)
-        table["triggers"] = watchlist.triggers_met(table, tables["triggers"], words)
-        table = table.join(reasons.main_reasons(tables["drivers"], words), on="firm_id")
-        table["data_gaps"] = table["firm_id"].map(gaps)
-    else:
-        table = table[["rank", "firm_id", "risk", "grade", "alert"]]
-    codes = list(portfolio["firm_id"]) if portfolio is not None and len(portfolio) else None
-    if codes:
-        table = table[table["firm_id"].isin(codes)].reset_index(drop=True)
-    return table, watchlist.set_apart(tables["population"], tables["firms"], codes, words)
+    *, market_list: Table, last_list: Table, portfolio: Table | None = None, **inputs: Any
+) -> tuple[Table, Table, Table]:
+    """The ranked firms, those set apart, and what changed for either."""
+    listing = _listing(inputs)
+    ranked, apart = listing.split(market_list, last_list, portfolio)
+    changed = changes(market_list, last_list, listing.words)
+    shown = changed["firm_id"].isin([*ranked["firm_id"], *apart["firm_id"]])
+    return ranked, apart, changed[shown].reset_index(drop=True)
 
 
 def export_watchlist(
-    edition: Table, ranked: Table, apart: Table, config: ReportConfig
-) -> tuple[bytes, bytes, bytes]:
-    about = Edition.from_frame(edition)
-    return (
-        spreadsheets.to_csv(ranked, about.simulated),
-        spreadsheets.to_csv(apart, about.simulated),
-        spreadsheets.to_xlsx(ranked, apart, about, config.grades, _words(about, config, [])),
-    )
+    *, watchlist: Table, set_apart: Table, changes: Table, what_if: Table, **inputs: Any
+) -> list[bytes]:
+    listing = _listing(inputs)
+    edition, grades = listing.edition, inputs["report"].grades
+    tables = (watchlist, set_apart, changes, what_if)
+    return [
+        *(spreadsheets.to_csv(table, edition.simulated) for table in tables),
+        spreadsheets.to_xlsx(watchlist, set_apart, edition, grades, listing.words),
+    ]

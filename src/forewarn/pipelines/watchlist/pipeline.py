@@ -1,75 +1,57 @@
 from kedro.pipeline import Node, Pipeline
 
-from forewarn.pipelines.features import FEATURE_SETS
-from forewarn.pipelines.stage import stage
+from forewarn.pipelines.market import FIGURES, Extensions, named
+from forewarn.pipelines.stage import bound, stage
 from forewarn.pipelines.watchlist import nodes
 
-
-def _named(*datasets: str) -> dict[str, str]:
-    return {name: name for name in datasets}
-
-
-_SETTINGS = {"config": "params:report", "alerts": "params:alerts", "own": "params:indicators"}
-_MODEL_INPUTS = (
-    _named("model", "provenance", "firm_years", "firms", "events", "statements")
-    | {"own": "params:indicators"}
-    | FEATURE_SETS
-)
-_MODEL_OUTPUTS = _named(
-    *("edition", "population", "forecasts", "contributions", "model_inputs", "drift"),
-    "exhibits_of_model",
-)
+_LISTING = named("edition", "population", "params:report") | {"own_indicators": "params:indicators"}
+_LISTS = ("watchlist", "set_apart", "changes")
 
 
-def _watchlist(*portfolio: str) -> list[Node]:
-    tables = _named(
-        *("edition", "population", "forecasts", "model_inputs", "drivers", "importance"),
-        *("firms", "triggers", *portfolio),
-    )
-    return [
+def create_pipeline(extensions: Extensions, *, saved: bool = False) -> Pipeline:
+    """With a ``saved`` model, which is all that is then taken from an earlier run, or a new one."""
+    portfolio = ["portfolio"] if saved else []
+    steps = [
+        Node(
+            bound(nodes.apply_model, extensions.steps, saved),
+            named("model", "provenance", "names", "documents", "params:score", "params:text")
+            | named("params:report", "params:alerts")
+            | FIGURES
+            | extensions.inputs(),
+            named("edition", "population", "forecasts", "contributions", "model_inputs")
+            | named("list_indicators", "past_lists", "drift", "exhibits_of_model", "what_if"),
+            name="apply_model",
+        ),
         Node(
             nodes.find_reasons,
-            [
-                *("edition", "contributions", "model_inputs", "firms"),
-                *("params:report", "params:indicators"),
-            ],
+            _LISTING | named("contributions", "model_inputs", "statements"),
             ["drivers", "importance"],
             name="find_reasons",
         ),
         Node(
+            nodes.rank_market,
+            _LISTING | named("forecasts", "drivers", "model_inputs", "importance", "params:alerts"),
+            "market_list",
+            name="rank_market",
+        ),
+        Node(nodes.find_last_list, ["run", "market_list"], "last_list", name="find_last_list"),
+        Node(
             nodes.build_watchlist,
-            tables | _SETTINGS,
-            ["watchlist", "set_apart"],
+            _LISTING | named("market_list", "last_list", *portfolio),
+            list(_LISTS),
             name="build_watchlist",
         ),
         Node(
             nodes.export_watchlist,
-            ["edition", "watchlist", "set_apart", "params:report"],
-            ["watchlist_csv", "set_apart_csv", "watchlist_xlsx"],
+            _LISTING | named(*_LISTS, "what_if"),
+            [*(f"{name}_csv" for name in (*_LISTS, "what_if")), "watchlist_xlsx"],
             name="export_watchlist",
         ),
     ]
-
-
-def create_pipeline() -> Pipeline:
-    apply = Node(
-        nodes.apply_model,
-        _MODEL_INPUTS | {"shown": "shown_rankings"},
-        _MODEL_OUTPUTS,
-        name="apply_model",
-    )
-    return stage("watchlist", [apply, *_watchlist()])
-
-
-def score_pipeline() -> Pipeline:
-    """Follows ingestion and features. All that it takes from an earlier run is ``model``."""
-    steps = [
-        Node(nodes.read_portfolio, ["params:score", "firms"], "portfolio", name="read_portfolio"),
-        Node(
-            nodes.apply_saved_model,
-            _MODEL_INPUTS | {"scoring_date": "params:scoring_date"},
-            _MODEL_OUTPUTS,
-            name="apply_saved_model",
-        ),
-    ]
-    return stage("watchlist", [*steps, *_watchlist("portfolio")])
+    if saved:
+        steps.append(
+            Node(
+                nodes.read_portfolio, ["params:score", "firms"], "portfolio", name="read_portfolio"
+            )
+        )
+    return stage("watchlist", steps)

@@ -1,0 +1,51 @@
+"""How a panel is made from the canonical tables, so that it can be made again for any day."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from forewarn.errors import ForewarnError
+from forewarn.features.indicators import indicator_table
+from forewarn.features.inputs import with_earlier_years
+from forewarn.indicators import Indicator
+from forewarn.rules import Rule
+from forewarn.tables import KEY, Market
+
+PanelStep = Callable[[pd.DataFrame], pd.DataFrame]
+
+
+def apply_step(step: PanelStep, panel: pd.DataFrame) -> pd.DataFrame:
+    """The panel as a user's function changes it. A firm that it dropped would be scored blank."""
+    changed = step(panel.copy())
+    if not (isinstance(changed, pd.DataFrame) and changed.filter(KEY).equals(panel[KEY])):
+        raise ForewarnError(
+            f"The panel step {step.__name__} must return the panel's rows in their order, with "
+            "firm_id and fiscal_year as they were. To leave firms out, use the parameter `sample`."
+        )
+    return changed
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The definitions behind a panel, with the user's feature ``sources`` and panel ``steps``."""
+
+    indicators: Mapping[str, Indicator]
+    rules: Sequence[Rule]
+    sources: Sequence[pd.DataFrame] = ()
+    steps: Sequence[PanelStep] = ()
+
+    def panel(self, rows: pd.DataFrame, market: Market, through: int = 9) -> pd.DataFrame:
+        """What the pipelines' ``panel`` is, with the interim reports ``through`` a month."""
+        indicators, _ = indicator_table(
+            rows,
+            market,
+            self.sources,
+            indicators=self.indicators,
+            rules=self.rules,
+            through=through,
+        )
+        panel = with_earlier_years(indicators, self.indicators)
+        for step in self.steps:
+            panel = apply_step(step, panel)
+        return panel

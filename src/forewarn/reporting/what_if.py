@@ -1,0 +1,58 @@
+"""Some firms' risk, tests and reasons before and after changes to their statements."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from forewarn.evaluation.metrics import AlertConfig
+from forewarn.indicators.reports import PublicReports
+from forewarn.reporting import reasons
+from forewarn.reporting.watchlist import Listing
+from forewarn.reporting.words import Words
+from forewarn.watchlist.scoring import Scoring
+from forewarn.watchlist.what_if import Change, with_changes
+
+AMOUNTS = ["revenue", "net_profit", "equity", "total_assets"]
+_STANDING = [
+    "risk",
+    "grade",
+    "alert",
+    "status",
+    "triggers",
+    "warning",
+    "reason_1",
+    "reason_2",
+    "reason_3",
+]
+COLUMNS = ["firm_id", "name", "case", *AMOUNTS, *_STANDING]
+
+
+def what_if(
+    scoring: Scoring,
+    changes: list[Change],
+    words: Words,
+    grades: Sequence[float],
+    alerts: AlertConfig,
+) -> pd.DataFrame:
+    """Two rows for each changed firm, whose ``case`` is "before" or "after"."""
+    if not changes:
+        return pd.DataFrame(columns=COLUMNS)
+    firm_ids = list(dict.fromkeys(change.firm_id for change in changes))
+    after = scoring.again(with_changes(scoring.market, scoring.rows, changes), scoring.day.date())
+    cases = []
+    for case, scored in {"before": scoring, "after": after}.items():
+        listing = Listing(scored.edition(), scored.population, words)
+        statements = scored.market.statements
+        own = statements[statements["firm_id"].isin(firm_ids)]
+        drivers, _ = listing.explain(scored.contributions(firm_ids), scored.inputs, own)
+        table = listing.rank(scored.risks().assign(previous_risk=np.nan), grades, alerts)
+        table = (
+            table.set_index("firm_id")
+            .loc[firm_ids]
+            .join(reasons.main_reasons(drivers))
+            .reset_index()
+        )
+        amounts = PublicReports(own, table.assign(scored_on=scored.day)).annual[AMOUNTS]
+        cases.append(table.assign(case=case, **amounts)[COLUMNS])
+    return pd.concat(cases).sort_index(kind="stable", ignore_index=True)

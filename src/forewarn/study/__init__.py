@@ -1,0 +1,7 @@
+"""The library's front door. It calls the functions that the pipelines' nodes call."""
+
+from forewarn.study.backtest import Backtest
+from forewarn.study.model import Model, load_model
+from forewarn.study.study import Study, load
+
+__all__ = ["Backtest", "Model", "Study", "load", "load_model"]
