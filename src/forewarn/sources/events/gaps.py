@@ -18,11 +18,14 @@ ST_BEGAN = 1998
 UNLIKELY, IMPOSSIBLE = 3, 10
 # What is usual in a year is judged from this many of the nearest years that have records.
 NEIGHBOURS = 6
+# Few spells of ST last through this many whole years.
+LONG_SPELL = 8
 _DAYS_A_MONTH = 31
 
 NO_RECORDS = "the label source has no full record of the year"
 NO_ROW = "the label source has no row for the firm in the year"
 LOST_RECORD = "the firm's state is unknown since a gap in the label source"
+BETWEEN_GAPS = "a spell of ST could have begun and ended in the gaps on either side"
 VANISHED = "the firm's reports stop with no record of why, as when its code changes"
 
 
@@ -75,6 +78,25 @@ def unrecorded_years(dates: pd.Series, years: range) -> list[int]:
     """Those ``years`` that a list of dated records misses, whole or in part."""
     silent = silent_years(dates, years)
     return sorted({*silent, *(year for year in _cut_years(dates, silent) if year in years)})
+
+
+def _between_gaps(dates: pd.Series, years: range, outlived: bool) -> list[int]:
+    """The short runs of years beside a sure gap, through which a spell could pass unseen.
+
+    The last run counts if the folder has ``outlived`` the source, as today's names then say
+    nothing of it.
+    """
+    sure = [year for year in silent_years(dates, years, IMPOSSIBLE) if year > dates.min().year]
+    silent = {*silent_years(dates, years), *[years.stop] * outlived}
+    runs = (list(run) for unknown, run in groupby(years, silent.__contains__) if not unknown)
+    return [
+        year
+        for run in runs
+        if len(run) < LONG_SPELL
+        and (beside := {run[0] - 1, run[-1] + 1}) <= silent
+        and beside.intersection(sure)
+        for year in run
+    ]
 
 
 def _gaps(labels: Labels, firms: pd.DataFrame, years: range) -> pd.DataFrame:
@@ -176,6 +198,9 @@ def unobserved_years(
         if labels.states is not None:
             found[NO_ROW] = _without_a_row(labels.states, years)
         if st and labels.records is not None:
+            outlived = periods["period_end"].max().year > labels.observed_through
+            between = _between_gaps(labels.records["date"], years, outlived)
+            found[BETWEEN_GAPS] = _every(covered["firm_id"], between)
             since = _named_in_distress(labels, labels.records, covered, gaps)
             named = _from(since, years.stop, years)
             found[LOST_RECORD] = pd.concat([named, *_unseen_spells(labels, years)])
