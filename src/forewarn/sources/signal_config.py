@@ -51,3 +51,8 @@ class SignalTable(Config):
     lasts_days: PositiveInt | None = None
     since: datetime.date | None = None
     until: datetime.date | None = None
+
+    def words(self, language: str) -> str:
+        """What a record means, in Chinese for ``zh`` if that is given."""
+        english = self.english or self.name.replace("_", " ").capitalize()
+        return self.chinese if language == "zh" and self.chinese else english

@@ -108,7 +108,9 @@ def _exchanges(recorded: pd.Series, firms: pd.DataFrame) -> str | None:
     """The exchanges that a table covers, if it plainly leaves one out."""
     named = firms["firm_id"].isin(recorded)
     by_exchange = named.groupby(firms["exchange"]).agg(["sum", "size"])
-    left_out = (by_exchange["sum"] == 0) & (by_exchange["size"] * named.mean() >= IMPOSSIBLE)
+    absent = by_exchange["sum"] == 0
+    share = named.sum() / max(by_exchange.loc[~absent, "size"].sum(), 1)
+    left_out = absent & (by_exchange["size"] * share >= IMPOSSIBLE)
     return " ".join(by_exchange.index[~left_out]) if left_out.any() else None
 
 

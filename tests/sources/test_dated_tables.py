@@ -1,0 +1,219 @@
+"""Prices, names, announcements and signals, from files as their vendors write them."""
+
+import pandas as pd
+import pytest
+
+from forewarn.errors import ForewarnError
+from forewarn.sources import SourceConfig, read_market
+from tests.sources.markets import dropped, write
+
+ASSETS = "Stkcd,Accper,A001000000\n"
+
+
+def rows(table, *columns):
+    shown = table[list(columns)].assign(
+        **table[list(columns)].select_dtypes("datetime").astype(str)
+    )
+    return shown.astype(object).where(shown.notna(), None).to_numpy().tolist()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    write(tmp_path, "assets.csv", f"{ASSETS}1,2019-12-31,9\n1,2020-03-31,9\n2,2019-12-31,9")
+    return tmp_path
+
+
+PRICES = {
+    "CSMAR": """Stkcd,Trdmnt,Mclsprc,Mretwd,Msmvttl
+        1,2019-11,10,,5000
+        1,2019-12,8,-0.2,4000
+        200001,2019-12,1,0,7""",
+    "CSMAR through Excel": """Stkcd,Trdmnt,Mclsprc,Mretwd,Msmvttl
+        1,Nov-19,10,,5000
+        1,Dec-19,8,-0.2,4000""",
+    "Tushare": """ts_code,trade_date,close,total_share,total_mv
+        000001.SZ,20191231,8,50,400
+        000001.SZ,20191202,9,50,450
+        000001.SZ,20191129,10,50,500""",
+    "Eastmoney": """SECURITY_CODE,TRADE_DATE,CLOSE_PRICE,TOTAL_SHARES,TOTAL_MARKET_CAP
+        000001,2019-11-29 00:00:00,10,500000,5000000
+        000001,2019-12-31 00:00:00,8,500000,4000000""",
+}
+
+
+@pytest.mark.parametrize("vendor", PRICES)
+def test_every_vendor_gives_the_same_prices_in_yuan(folder, vendor):
+    write(folder, "prices.csv", PRICES[vendor])
+    market = read_market(folder)
+    assert rows(
+        market.prices.round({"total_return": 9}), "date", "total_return", "market_value"
+    ) == [
+        ["2019-11-30", None, 5e6],
+        ["2019-12-31", -0.2, 4e6],
+    ]
+    # The prices end before March, so December's is not carried there.
+    assert rows(market.statements, "market_value") == [[4e6], [None], [None]]
+
+
+def test_a_split_is_no_fall_in_price(folder):
+    write(folder, "prices.csv", PRICES["Tushare"].replace("20191231,8,50", "20191231,4,100"))
+    assert read_market(folder).prices["total_return"].isna().all()
+
+
+def test_a_suspended_share_keeps_its_last_value_and_a_given_value_stays(folder):
+    months = "1,2019-12,4\n1,2020-04,7\n2,2019-12,5\n2,2020-03,6\n3,2020-03,1"
+    write(folder, "prices.csv", f"Stkcd,Trdmnt,Msmvttl\n{months}")
+    write(folder, "years.csv", "Stkcd,Trdynt,Ysmvttl\n2,2019,8")
+    market = read_market(folder)
+    assert market.statements["market_value"].tolist() == [4000, 4000, 8000]
+    assert market.firms["firm_id"].tolist() == ["000001", "000002"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_names_run_from_the_listing(folder, order):
+    changes = ["1,2006-10-09,G甲,甲", "1,2006-10-09,甲,ST甲", "1,2009-01-05,ST甲,乙"]
+    write(
+        folder,
+        "names.csv",
+        "证券代码,变更日期,变更前简称,变更后简称\n" + "\n".join(changes[::order]),
+    )
+    write(folder, "co.csv", "Stkcd,Stknme,Listdt\n1,乙,1999-03-01\n2,丙,1999-03-01")
+    assert rows(read_market(folder).names, "firm_id", "date", "name") == [
+        ["000001", "1999-03-01", "G甲"],
+        ["000001", "2006-10-09", "ST甲"],
+        ["000001", "2009-01-05", "乙"],
+    ]
+
+
+@pytest.mark.parametrize(("earlier", "names"), [("甲", ["甲", "乙"]), ("乙", [])])
+def test_yearly_names_count_unless_they_are_todays(tmp_path, earlier, names):
+    years = f"1,2001,{earlier},1\n1,2002,乙,1\n1,2003,乙,1"
+    write(tmp_path, "a.csv", f"Stkcd,Accper,ShortName,B002000000\n{years}")
+    assert read_market(tmp_path).names["name"].tolist() == names
+
+
+# A loss of 20m to 40m for 2020 on revenue of 80m, as far as each vendor gives it.
+PRE_ANNOUNCEMENTS = {
+    "CSMAR": (
+        "StockCode,PubliDate,AccPeriod,ForecFinReportType\n1,2021-01-29,2020-12-31,转亏",
+        [None, None],
+    ),
+    "Tushare": (
+        """ts_code,ann_date,end_date,type,p_change_min,net_profit_min,net_profit_max
+        000001.SZ,20210129,20201231,首亏,-150,-4000,-2000""",
+        [-3e7, None],
+    ),
+    "Eastmoney": (
+        "SECURITY_CODE,NOTICE_DATE,REPORT_DATE,PREDICT_FINANCE_CODE,PREDICT_TYPE,"
+        """PREDICT_AMT_LOWER,PREDICT_AMT_UPPER
+        000001,2021-01-29,2020-12-31,004,首亏,-40000000,-20000000
+        000001,2021-01-29,2020-12-31,003,首亏,-0.4,-0.2
+        000001,2021-01-29,2020-12-31,006,略增,80000000,""",
+        [-3e7, 8e7],
+    ),
+    "akshare": (
+        """股票代码,预测指标,业绩变动,预测数值,预告类型,公告日期
+        1,营业收入,,80000000,略增,2021-01-29
+        1,归属于上市公司股东的净利润,预计2020年1-12月亏损,-30000000,首亏,2021-01-29""",
+        [-3e7, 8e7],
+    ),
+}
+FLASH_REPORTS = {
+    "CSMAR": """StockCode,AccPeriod,PubliDate,F1,F2
+        证券代码,业绩报告期,业绩快报披露日,营业收入,净利润
+        1,2020-12-31,2021-02-26,80000000,-30000000""",
+    "Tushare": """ts_code,ann_date,end_date,revenue,n_income,total_assets,yoy_net_profit
+        000001.SZ,20210226,20201231,80000000,-30000000,9,5""",
+    "Eastmoney": "SECURITY_CODE,REPORT_DATE,UPDATE_DATE,TOTAL_OPERATE_INCOME,PARENT_NETPROFIT,"
+    "PARENT_NETPROFIT_SQ\n000001,2020-12-31,2021-02-26,80000000,-30000000,5",
+    "akshare": """股票代码,营业收入-营业收入,净利润-净利润,净利润-去年同期,公告日期
+        1,80000000,-30000000,5,2021-02-26""",
+}
+NOTICE = ("firm_id", "period_end", "date", "kind", "loss", "parent_profit", "revenue")
+
+
+@pytest.mark.parametrize("vendor", PRE_ANNOUNCEMENTS)
+def test_pre_announcements(folder, vendor):
+    text, amounts = PRE_ANNOUNCEMENTS[vendor]
+    write(folder, "early.csv", text)
+    assert rows(read_market(folder).announcements, *NOTICE) == [
+        ["000001", "2020-12-31", "2021-01-29", "pre-announcement", 1, *amounts]
+    ]
+
+
+@pytest.mark.parametrize("vendor", FLASH_REPORTS)
+def test_a_flash_report_is_not_taken_for_a_statement(folder, vendor):
+    write(folder, "yjkb_20201231.csv", FLASH_REPORTS[vendor])
+    market = read_market(folder)
+    assert rows(market.announcements, *NOTICE) == [
+        ["000001", "2020-12-31", "2021-02-26", "flash report", 1, -3e7, 8e7]
+    ]
+    assert len(market.statements) == 3
+
+
+def test_a_period_is_never_guessed(folder):
+    write(folder, "flash.csv", FLASH_REPORTS["akshare"])
+    with pytest.raises(ForewarnError, match=r"flash.csv does not say which period.*file's name"):
+        read_market(folder)
+
+
+def read_signal(folder, records, **settings):
+    write(folder, "notices.csv", f"代码,公告时间,公告标题\n{records}")
+    signal = {"name": "probe", "file": "notices.csv", "firm": "代码", "date": "公告时间"}
+    return read_market(folder, SourceConfig(signals=[signal | settings]))
+
+
+def test_rows_that_a_signal_leaves_out_still_show_what_it_covers(folder):
+    records = "1,2019-01-07,年报\n2.SZ,2019-03-04,关于收到立案告知书的公告\n1,2019-04-03,季报"
+    market = read_signal(folder, records, where={"公告标题": "立案"})
+    # The longest wait so far, 56 days, after the last record.
+    assert rows(market.signals, "firm_id", "date", "since", "until") == [
+        ["000002", "2019-03-04", "2019-01-07", "2019-05-29"]
+    ]
+    assert dropped(market, "Signal probe") == {"read": 3, "left out by where": 2}
+
+
+def test_a_signal_is_unknown_in_a_year_and_an_exchange_that_it_skips(tmp_path):
+    firms = [*range(1, 13), *range(600001, 600013)]
+    write(tmp_path, "assets.csv", ASSETS + "\n".join(f"{firm},2019,9" for firm in firms))
+    records = [f"{n},{year}-{n:02}-15,x" for n in range(1, 13) for year in (2016, 2018)]
+    signals = read_signal(tmp_path, "\n".join(records)).signals
+    assert rows(signals.drop_duplicates("since"), "since", "until", "exchanges") == [
+        ["2016-01-15", "2017-01-15", "SZSE"],
+        ["2018-01-15", "2019-01-15", "SZSE"],
+    ]
+
+
+def test_unknown_firms_in_a_signal_get_one_message(folder, caplog):
+    market = read_signal(folder, "1,2019-01-07,x\n999999,2019-01-08,x\nBABA,2019-01-09,x")
+    assert market.signals["firm_id"].tolist() == ["000001"]
+    (message,) = (line for line in caplog.messages if "probe" in line)
+    assert "no other table has: 999999, BABA (notices.csv, row 3, column 代码)" in message
+    assert not market.firms["firm_id"].isin(["999999", "BABA"]).any()
+
+
+@pytest.mark.parametrize(
+    ("records", "settings", "message"),
+    [
+        ("1,2019-01-07,x\n1,last spring,x", {}, "notices.csv, row 3, column 公告时间.*not a date"),
+        ("1,2019-01-07,x\n1,,x", {}, "row 3, column 公告时间: the empty cell"),
+        ("1,2019,x", {}, "'2019' is not a day"),
+        ("600000,2019-01-07,x", {}, "600000.*It has no other firm"),
+        ("1,2019-01-07,x", {"where": {"公告标题": "立案"}}, "No row of notices.csv has the words"),
+        ("1,2019-01-07,x", {"value": "比例"}, "sources.signals describes notices.csv"),
+    ],
+)
+def test_a_bad_signal_gets_a_plain_message(folder, records, settings, message):
+    with pytest.raises(ForewarnError, match=message):
+        read_signal(folder, records, **settings)
+
+
+def test_a_signal_beside_a_panel_of_other_firms(tmp_path):
+    write(tmp_path, "panel.csv", "Company,FY,x\nACME,2019,1\n7,2019,2")
+    write(tmp_path, "cuts.csv", "Company,On\n7,2019-05-06")
+    config = SourceConfig(
+        tables=[{"file": "panel.csv", "firm": "Company", "year": "FY"}],
+        signals=[{"name": "cut", "file": "cuts.csv", "firm": "Company", "date": "On"}],
+    )
+    signals = read_market(tmp_path, config).signals
+    assert signals[["firm_id", "date"]].to_numpy().tolist() == [["7", pd.Timestamp("2019-05-06")]]
