@@ -8,6 +8,7 @@ import pytest
 
 from forewarn.panel import quality
 from forewarn.panel.rows import annual_reports, firm_years
+from forewarn.tables import KEY
 from tests.in_memory import demo_market
 
 
@@ -87,3 +88,58 @@ def test_columns_that_know_the_answer():
     assert set(too_predictive.examples.split(", ")) == {"copy", "status"}
     assert gaps.examples == "blank when failed"
     assert profile["auc"][0] == pytest.approx(0.76, abs=0.05)
+
+
+def cohort():
+    """Sixty firms over ten years. The first twenty have an event in 2020."""
+    keys = pd.MultiIndex.from_product([range(60), range(2010, 2020)], names=KEY)
+    rows = keys.to_frame(index=False)
+    fails = rows["firm_id"] < 20
+    rows = rows.astype({"firm_id": "str"})
+    outcomes = rows.assign(
+        designated_on=pd.Series(pd.Timestamp("2020-05-01"), rows.index).where(fails),
+        left_on=pd.NaT,
+        labelled=True,
+        observed_through=2020,
+    )
+    return rows, outcomes, fails
+
+
+def test_a_column_that_says_whether_the_firm_ever_fails():
+    rows, outcomes, fails = cohort()
+    columns = {
+        "outcome": fails.map({True: "failed", False: "alive"}),
+        "sector": rows["firm_id"].str[-1],
+        "age": rows["fiscal_year"] % 7 + fails,
+    }
+    profile = quality.profile_indicators(rows.assign(**columns), outcomes, 1)
+    # 20 events tie with the 180 healthy years of their own firms, and beat the other 400.
+    assert profile["auc"][0] == pytest.approx((90 + 400) / 580)
+    found = {finding.check: finding.examples for finding in quality.leak_findings(profile)}
+    assert (found["too_predictive"], found["knows_the_end"]) == ("", "outcome")
+
+
+def test_an_indicator_alone_is_measured_on_the_backtests_rows():
+    rows, outcomes, _ = cohort()
+    backtest = pd.concat(
+        [rows[rows["fiscal_year"] == 2019].assign(horizon=1), rows.assign(horizon=2)]
+    )
+    profile = quality.profile_indicators(
+        rows.assign(year=rows["fiscal_year"]), outcomes, 1, backtest
+    )
+    assert profile[["auc", "auc_all_years"]].iloc[0].tolist() == pytest.approx([0.5, 560 / 580])
+
+
+def test_gaps_in_the_labels_are_flagged_with_their_years():
+    outcomes = pd.DataFrame({"unobserved_in": [2017, 2018, np.nan, 2017]})
+    (finding,) = quality.label_findings(outcomes)
+    assert (finding.found, finding.checked, finding.examples) == (3, 4, "2017-2018")
+
+
+def test_the_coverage_table_adds_up_to_the_check(market):
+    reports = annual_reports(market.statements, market.ratios)
+    rows = firm_years(market.firms, reports, market.events, "04-30")
+    table = quality.coverage(market.firms, rows, market.events)
+    check = findings(market).loc["events_without_statements"]
+    assert table["events"].sum() == check["checked"]
+    assert (table["events"] - table["covered"]).sum() == check["found"]

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from forewarn.features.imputer import MAX_CATEGORIES
+from forewarn.panel.labels import label
+from forewarn.sources.events.gaps import year_spans
 from forewarn.tables import DESIGNATED, KEY
 
 # Statements are rounded, so an identity may be off by this share of total assets.
@@ -130,13 +132,25 @@ def survivor_findings(
     ]
 
 
-def _alone(values: pd.Series, event: np.ndarray) -> float:
-    """The AUC of one column where it is known, in its better direction."""
+def label_findings(outcomes: pd.DataFrame) -> list[Finding]:
+    """The firm-years after which the label source misses a year, with those years as examples."""
+    if "unobserved_in" not in outcomes:
+        return []
+    years = outcomes["unobserved_in"].dropna().astype(int)
+    return [Finding("label_gaps", len(years), len(outcomes), 0, year_spans(years.unique()))]
+
+
+def _as_numbers(values: pd.Series, event: np.ndarray) -> np.ndarray:
+    """A category stands for its rate of events. Text with too many values stands for nothing."""
     if not pd.api.types.is_numeric_dtype(values):
         if values.nunique() > MAX_CATEGORIES:
-            return np.nan
+            return np.full(len(values), np.nan)
         values = pd.Series(event, values.index).groupby(values).transform("mean")
-    numbers = values.to_numpy(float, na_value=np.nan)
+    return values.to_numpy(float, na_value=np.nan)
+
+
+def _alone(numbers: np.ndarray, event: np.ndarray) -> float:
+    """The AUC of one column where it is known, in its better direction."""
     known = ~np.isnan(numbers)
     events, healthy = numbers[known & event], np.sort(numbers[known & ~event])
     if min(len(events), len(healthy)) < _LEAST_EVENTS:
@@ -146,27 +160,71 @@ def _alone(values: pd.Series, event: np.ndarray) -> float:
     return float(max(auc, 1 - auc))
 
 
-def column_profile(values: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
-    """By ``indicator``: the share ``missing``, also among events and the rest, and its ``auc``."""
-    gaps, labelled = values.isna(), labels.notna()
+def column_profile(
+    values: pd.DataFrame, labels: pd.Series, tested: np.ndarray | None = None
+) -> pd.DataFrame:
+    """By ``indicator``: the share ``missing``, also among events and the rest, and its AUC.
+
+    ``auc`` is taken on the ``tested`` rows, by default all, and ``auc_all_years`` on all.
+    """
+    gaps, labelled = values.isna(), labels.notna().to_numpy()
     event = labels[labelled].to_numpy() == 1
+    chosen = slice(None) if tested is None else tested[labelled]
+    numbers = {name: _as_numbers(column, event) for name, column in values[labelled].items()}
     table = {
         "missing": gaps.mean(),
         "missing_events": gaps[labels == 1].mean(),
         "missing_healthy": gaps[labels == 0].mean(),
-        "auc": pd.Series(
-            {name: _alone(column, event) for name, column in values[labelled].items()}
-        ),
+        "auc": {name: _alone(x[chosen], event[chosen]) for name, x in numbers.items()},
+        "auc_all_years": {name: _alone(x, event) for name, x in numbers.items()},
     }
-    return pd.DataFrame(table).rename_axis("indicator").reset_index()
+    return pd.DataFrame(table, values.columns, dtype=float).rename_axis("indicator").reset_index()
+
+
+def _by_firm(values: pd.DataFrame, outcomes: pd.DataFrame) -> pd.Series:
+    """For columns that never change within a firm: their AUC for its ever having an event.
+
+    Most of such a firm's years are healthy, so by firm-year the leak can look like a good ratio.
+    """
+    by_firm = values.groupby(outcomes["firm_id"])
+    ever = outcomes.groupby("firm_id")["designated_on"].count().to_numpy() > 0
+    first = by_firm.first()
+    constant = (by_firm.last().eq(first) | first.isna()).all() & (by_firm.count() > 1).any()
+    names = [name for name in values.columns[constant] if by_firm[name].nunique().max() == 1]
+    return pd.Series({n: _alone(_as_numbers(first[n], ever), ever) for n in names}, dtype=float)
+
+
+def profile_indicators(
+    indicators: pd.DataFrame,
+    outcomes: pd.DataFrame,
+    horizon: int,
+    backtest: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """The ``column_profile`` of the firm-years at risk, with ``auc_by_firm`` for the leak checks.
+
+    With the ``backtest`` scores, ``auc`` is taken on its rows of that horizon, as a model's is.
+    """
+    values = outcomes[KEY].merge(indicators, how="left").drop(columns=KEY).set_axis(outcomes.index)
+    tested = None
+    if backtest is not None:
+        scored = backtest.loc[backtest["horizon"] == horizon, KEY].drop_duplicates()
+        scored = scored.astype(outcomes.dtypes[KEY])
+        tested = pd.MultiIndex.from_frame(outcomes[KEY]).isin(pd.MultiIndex.from_frame(scored))
+    profile = column_profile(values, label(outcomes, horizon), tested)
+    return profile.assign(auc_by_firm=profile["indicator"].map(_by_firm(values, outcomes)))
 
 
 def leak_findings(profile: pd.DataFrame) -> list[Finding]:
-    """Columns that give the label away, by their values or by being missing."""
+    """Columns that give the label away: by their values, their gaps, or the firms they mark."""
     table = profile[profile["missing"] < 1].set_index("indicator")
     among = table[["missing_events", "missing_healthy"]]
     most, least = among.max(axis=1), among.min(axis=1)
+    aucs = {"too_predictive": "auc_all_years", "knows_the_end": "auc_by_firm"}
     return [
-        _finding("too_predictive", table["auc"].sort_values(ascending=False) > SUSPICIOUS_AUC, 0),
+        *(
+            _finding(check, table[auc].sort_values(ascending=False) > SUSPICIOUS_AUC, 0)
+            for check, auc in aucs.items()
+            if auc in table
+        ),
         _finding("telling_gaps", (most >= GAP_SHARE) & (most > GAP_LIFT * least), 0),
     ]
