@@ -4,7 +4,7 @@ import base64
 import json
 import logging
 from abc import abstractmethod
-from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any, NewType
@@ -16,11 +16,12 @@ from kedro.io import AbstractDataset, AbstractVersionedDataset, DatasetError, Ve
 
 from forewarn.disk import atomic, share_if_identical, visible_files
 from forewarn.errors import ForewarnError
+from forewarn.evaluation.store import FitStore
 from forewarn.exhibits import Exhibit
 from forewarn.runs.manifest import finished_runs
 from forewarn.tables import Provenance
-from forewarn.watchlist.model_file import UnknownTypesError, load_model, save_model
-from forewarn.watchlist.own_models import vouched_for
+from forewarn.watchlist.model_file import UnknownTypesError, save_model
+from forewarn.watchlist.own_models import open_vouched
 
 logger = logging.getLogger(__name__)
 
@@ -192,22 +193,47 @@ class ModelDataset(RunDataset):
         self._written: Path | None = None
 
     def _read(self, path: Path) -> Any:
-        with suppress(UnknownTypesError):
-            return load_model(path, self._trusted)
-        trusted = [*self._trusted, *vouched_for(self._models)]
         try:
-            return load_model(path, trusted)
+            return open_vouched(path, self._trusted, self._models)
         except UnknownTypesError as error:
             if path.parent != self._written:
                 raise
             # This process made the file from objects that it already held, so the run goes on.
             logger.warning("A later run will not open this model yet. %s", error)
-            self._trusted = [*trusted, *error.types]
-            return load_model(path, self._trusted)
+            self._trusted = [*self._trusted, *error.types]
+            return open_vouched(path, self._trusted, self._models)
 
     def _write(self, data: Any, path: Path) -> None:
         save_model(data, path)
         self._written = path.parent
+
+
+class FitStoreDataset(AbstractDataset):
+    """The folder of earlier fits. Loads as a ``FitStore``, or as None where nothing may be reused.
+
+    ``trusted`` and ``models`` are those of ``ModelDataset``.
+    """
+
+    def __init__(
+        self,
+        *,
+        path: str,
+        trusted: list[str] | None = None,
+        models: dict[str, Any] | None = None,
+        metadata: Any = None,
+    ) -> None:
+        self._path, self.metadata = Path(path), metadata
+        self._open = partial(open_vouched, trusted=trusted or [], models=models or {})
+        self.in_use = True
+
+    def load(self) -> FitStore | None:
+        return FitStore(self._path, save_model, self._open) if self.in_use else None
+
+    def save(self, data: FitStore) -> None:
+        raise DatasetError("The store saves each fit itself.")
+
+    def _describe(self) -> dict[str, Any]:
+        return {"path": self._path.as_posix()}
 
 
 class InputFolder(AbstractDataset):

@@ -98,3 +98,13 @@ def test_the_same_model_gives_the_same_bytes(path):
         return path.read_bytes()
 
     assert saved() == saved()
+
+
+@pytest.mark.filterwarnings("ignore:Trying to unpickle")
+def test_a_model_that_this_scikit_learn_cannot_open_names_the_one_that_can(path, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr("sklearn.base.__version__", "1.2.3")
+        save_model(DummyClassifier(), path)
+    monkeypatch.setattr(DummyClassifier, "__setstate__", lambda self: None)
+    with pytest.raises(ForewarnError, match=r"pip install scikit-learn==1\.2\.3"):
+        load_model(path)

@@ -11,9 +11,10 @@ from kedro.io import DataCatalog, MemoryDataset
 from kedro.pipeline import Node, Pipeline
 from pydantic_core import to_jsonable_python
 
-from forewarn.datasets import InputFolder, RunDataset
+from forewarn.datasets import FitStoreDataset, InputFolder, RunDataset
 from forewarn.disk import folder_hashes, sha256
 from forewarn.errors import ForewarnError
+from forewarn.evaluation.store import FitStore
 from forewarn.project.checks import check_inputs, check_models, check_runner, chosen_base
 from forewarn.project.viz import complete_statistics
 from forewarn.runs.history import run_lock
@@ -22,6 +23,7 @@ from forewarn.runs.latest import update_latest
 from forewarn.runs.lineage import find_base, still_valid
 from forewarn.runs.manifest import (
     RAW_FILES,
+    Fits,
     Manifest,
     Stored,
     installed_packages,
@@ -34,8 +36,14 @@ logger = logging.getLogger(__name__)
 
 # What a user opens once the run is over.
 RESULTS = ("watchlist.csv", ".xlsx", ".html", ".docx", ".zip", ".dta")
-# Parameters that cannot change a result.
-IMMATERIAL = {"params:n_jobs", "params:cluster", "params:input_dir", "params:output_dir"}
+# Inputs that cannot change a result.
+IMMATERIAL = {
+    "fit_store",
+    "params:n_jobs",
+    "params:cluster",
+    "params:input_dir",
+    "params:output_dir",
+}
 
 
 def _upstream(pipeline: Pipeline, known: dict[str, list[str]]) -> dict[str, list[str]]:
@@ -96,6 +104,7 @@ class RunHooks:
         self._run = run = _new_manifest(run_params, pipeline, catalog)
         if again := run_params["runtime_params"].get("reproduce"):
             run.reproduces = again["run"]
+            cast(FitStoreDataset, catalog["fit_store"]).in_use = False
             check_inputs(load_manifest(self._output_dir, again["run"]), run, again["anyway"])
         versions, from_run = run_params["load_versions"] or {}, run.parameters["from_run"]
         self._pin(pipeline, catalog, chosen_base(versions, from_run, pipeline.all_outputs()))
@@ -132,13 +141,16 @@ class RunHooks:
         self._run.node_seconds[node.name] = -time.perf_counter()
 
     @hook_impl
-    def after_node_run(self, node: Node) -> None:
+    def after_node_run(self, node: Node, inputs: dict[str, Any]) -> None:
         seconds = self._run.node_seconds
         seconds[node.name] = round(seconds[node.name] + time.perf_counter(), 3)
+        store = inputs.get("fit_store")
+        if isinstance(store, FitStore) and (store.fitted or store.reused):
+            self._run.fits[node.name] = Fits(fitted=store.fitted, reused=store.reused)
 
     @hook_impl
-    def on_node_error(self, node: Node) -> None:
-        self.after_node_run(node)
+    def on_node_error(self, node: Node, inputs: dict[str, Any]) -> None:
+        self.after_node_run(node, inputs)
 
     @hook_impl
     def after_pipeline_run(self, run_params: dict[str, Any]) -> None:
@@ -151,6 +163,9 @@ class RunHooks:
             else ""
         )
         logger.info("Run %s finished%s in %.0f s", run.run_id, note, run.seconds)
+        if reused := sum(fits.reused for fits in run.fits.values()):
+            total = reused + sum(fits.fitted for fits in run.fits.values())
+            logger.info("%d of %d fits came from earlier runs", reused, total)
         for stored in run.written.values():
             if stored.path.endswith(RESULTS):
                 logger.info("  %s", self._output_dir / stored.path)

@@ -15,6 +15,8 @@ from yaml import MarkedYAMLError, YAMLError
 from forewarn.conf import RELEASE_0_1, merged, read_defaults
 from forewarn.errors import ForewarnError
 
+_HOLD_MODELS = ("forewarn.datasets.ModelDataset", "forewarn.datasets.FitStoreDataset")
+
 
 def _unreadable(conf_source: str, key: str) -> Iterator[str]:
     """The files that are not YAML, and why. Kedro names the file for only some mistakes."""
@@ -80,7 +82,7 @@ class ConfigLoader(OmegaConfigLoader):
         saved = {
             name: entry
             for name, entry in catalog.items()
-            if isinstance(entry, dict) and entry.get("type") == "forewarn.datasets.ModelDataset"
+            if isinstance(entry, dict) and entry.get("type") in _HOLD_MODELS
         }
         lists = [source.get("trusted") or [] for source in (self["globals"], *saved.values())]
         trusted = {

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import pandas as pd
+import sklearn
 import yaml
 from sklearn.base import BaseEstimator
 
@@ -120,11 +121,14 @@ class _Rewrite:
         self._numbers: dict[int, int] = {}
         self._names: dict[str, str] = {}
         self.types: set[str] = set()
+        self.sklearn_version: str = sklearn.__version__
         with zipfile.ZipFile(source) as file:
             self.schema = json.loads(file.read(_SCHEMA), object_hook=self._node)
             self._members = {new: file.read(old) for old, new in self._names.items()}
 
     def _node(self, node: dict[str, Any]) -> dict[str, Any]:
+        if "_sklearn_version" in node:
+            self.sklearn_version = json.loads(node["_sklearn_version"]["content"])
         if not isinstance(node.get("__module__"), str):
             return node
         node["__module__"] = self._locate(node["__module__"], node["__class__"])
@@ -209,6 +213,15 @@ def _load(path: Path, trusted: Collection[str]) -> Any:
     except _skops().exceptions.UntrustedTypesFoundException as error:
         unknown = sorted(set(_skops().get_untrusted_types(data=contents)) - set(allowed))
         raise UnknownTypesError(path, unknown) from error
+    except (TypeError, ValueError, AttributeError) as error:
+        # scikit-learn changes the insides of its own estimators, as it did its trees' in 1.10.
+        if file.sklearn_version == sklearn.__version__:
+            raise
+        raise ForewarnError(
+            f"{path} holds estimators of scikit-learn {file.sklearn_version}, which version "
+            f"{sklearn.__version__} cannot open. Train it again, or run: "
+            f"pip install scikit-learn=={file.sklearn_version}"
+        ) from error
     _migrate(model, version)
     return _converted(model, StoredPandas, StoredPandas.restored)
 

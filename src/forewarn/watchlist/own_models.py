@@ -1,14 +1,15 @@
 """The user's own code in a model, which the project's configuration vouches for by naming it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from forewarn.errors import ForewarnError
 from forewarn.models.building import ModelConfig, build_estimator
-from forewarn.watchlist.model_file import unknown_types
+from forewarn.watchlist.model_file import UnknownTypesError, load_model, unknown_types
 from forewarn.watchlist.stored_types import PACKAGE
 
 
@@ -22,7 +23,7 @@ def own_estimators(entry: Any) -> Iterator[str]:
             yield from own_estimators(value)
 
 
-def vouched_for(models: Mapping[str, Any]) -> list[str]:
+def _vouched_for(models: Mapping[str, Any]) -> list[str]:
     """What a saved model may hold because running these entries would run that code anyway.
 
     That is all that their unfitted estimators hold, and the classes in the modules that they name.
@@ -35,3 +36,11 @@ def vouched_for(models: Mapping[str, Any]) -> list[str]:
             with suppress(ForewarnError, ValidationError):
                 trusted += unknown_types(build_estimator(name, ModelConfig(**entry)))
     return trusted
+
+
+def open_vouched(path: Path, trusted: Collection[str], models: Mapping[str, Any]) -> Any:
+    """Open a model that may hold ``trusted`` code, and the code that the entries name."""
+    # Most models hold none of the user's code, which then need not be imported.
+    with suppress(UnknownTypesError):
+        return load_model(path, trusted)
+    return load_model(path, [*trusted, *_vouched_for(models)])
