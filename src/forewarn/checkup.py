@@ -18,7 +18,7 @@ from forewarn.sources import SourceConfig, read_market
 from forewarn.sources.events.gaps import year_spans
 from forewarn.sources.events.rule_labels import RULE_SOURCE
 from forewarn.sources.reader import DEFAULT_CONFIG
-from forewarn.tables import DESIGNATED, KEY, Market, statutory_deadline
+from forewarn.tables import DESIGNATED, KEY, Market, periods_of, statutory_deadline
 
 FILES_NAMED = 3
 WIDTH = 100
@@ -136,8 +136,7 @@ def _coverage(market: Market) -> Iterator[str]:
         return
     by_exchange = ", ".join(f"{name} {n:,}" for name, n in firms["exchange"].value_counts().items())
     yield f"Firms: {len(firms):,}" + (f" ({by_exchange})" if by_exchange else "")
-    periods = pd.concat([t[["firm_id", "period_end"]] for t in (market.statements, market.ratios)])
-    periods = periods.drop_duplicates()
+    periods = periods_of(market.statements, market.ratios)
     ends = periods["period_end"]
     annual = ends.dt.month == 12
     yield from _extent("Annual reports", periods["firm_id"][annual], ends[annual].dt.year)

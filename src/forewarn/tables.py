@@ -167,6 +167,8 @@ class Market:
         ``firm_id``, ``fiscal_year``, ``available_on``, ``text``.
     selection
         ``table``, ``reason``, ``rows``: for each table the rows read, then those dropped.
+        The table ``Reports`` leads from the rows that the tables of figures keep to the annual
+        reports.
     files
         ``file``, ``layout``, ``rows``, ``note``: every file found. One that was not used has no
         layout, and the note says why.
@@ -203,6 +205,12 @@ class Market:
     prices: pd.DataFrame = field(default_factory=partial(empty_table, "prices"))
     announcements: pd.DataFrame = field(default_factory=partial(empty_table, "announcements"))
     signals: pd.DataFrame = field(default_factory=partial(empty_table, "signals"))
+
+
+def periods_of(statements: pd.DataFrame, ratios: pd.DataFrame) -> pd.DataFrame:
+    """The ``firm_id`` and ``period_end`` of every report, once each."""
+    columns = ["firm_id", "period_end"]
+    return pd.concat([statements[columns], ratios[columns]], ignore_index=True).drop_duplicates()
 
 
 def years_earlier(keys: pd.MultiIndex, years: int) -> pd.MultiIndex:

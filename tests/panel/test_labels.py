@@ -8,8 +8,9 @@ from forewarn.evaluation.folds import BacktestConfig, walk_forward_folds
 from forewarn.panel.labels import label, observed_through, outcomes
 from forewarn.panel.rows import firm_years, latest_reported_year
 from forewarn.pipelines.lag_panels.nodes import build_panels
-from forewarn.tables import Provenance
+from forewarn.tables import Provenance, as_table, empty_table
 
+NO_GAPS = empty_table("unobserved")
 FIRMS = pd.DataFrame(
     {
         "firm_id": ["healthy", "relapses", "leaves", "bank", "young", "uncovered"],
@@ -34,7 +35,9 @@ REPORTS = pd.DataFrame(
 
 
 def outcome_table(reports=REPORTS, events=EVENTS):
-    return outcomes(firm_years(FIRMS, reports, events, "04-30"), FIRMS, events, "04-30", 2015)
+    return outcomes(
+        firm_years(FIRMS, reports, events, "04-30"), FIRMS, events, "04-30", 2015, NO_GAPS
+    )
 
 
 def labels(firm, horizon):
@@ -64,6 +67,13 @@ def test_who_is_at_risk():
 )
 def test_labels(firm, horizon, expected):
     assert labels(firm, horizon) == expected
+
+
+def test_no_label_reaches_across_an_unobserved_year():
+    gap = as_table("unobserved", [pd.DataFrame({"firm_id": ["healthy"], "year": 2013})])
+    rows = firm_years(FIRMS, REPORTS, EVENTS, "04-30")
+    table = outcomes(rows, FIRMS, EVENTS, "04-30", 2015, gap).query("firm_id == 'healthy'")
+    assert table.loc[label(table, 2).notna(), "fiscal_year"].tolist() == [2010, 2013]
 
 
 def test_a_designation_by_the_scoring_date_sets_a_firm_apart():
@@ -99,7 +109,7 @@ def folds(**config):
         | {"date": [pd.Timestamp(2012 + n % 4, 6, 1) for n in range(12)]}
     )
     firms = pd.DataFrame({"firm_id": rows["firm_id"].unique(), "labelled": True})
-    table = outcomes(rows, firms, events, "04-30", 2015)
+    table = outcomes(rows, firms, events, "04-30", 2015, NO_GAPS)
     return walk_forward_folds(table, [2], BacktestConfig(**config))
 
 

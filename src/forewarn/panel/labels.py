@@ -10,7 +10,7 @@ from forewarn.errors import ForewarnError
 from forewarn.events import events_by_year, nearest_event
 from forewarn.indicators.reports import scoring_dates
 from forewarn.panel.grades import KMeansConfig
-from forewarn.tables import DESIGNATED, KEY, LEFT, Provenance, empty_table
+from forewarn.tables import DESIGNATED, KEY, LEFT, Provenance
 
 HORIZONS = (1, 2, 3, 4, 5)
 KMEANS = "kmeans"
@@ -53,7 +53,7 @@ def outcomes(
     events: pd.DataFrame,
     scoring_date: str,
     last_year: int,
-    unobserved: pd.DataFrame | None = None,
+    unobserved: pd.DataFrame,
 ) -> pd.DataFrame:
     """What followed each at-risk firm-year. These columns are the future: never use as features.
 
@@ -82,9 +82,8 @@ def outcomes(
     )
 
 
-def _first_unobserved(table: pd.DataFrame, unobserved: pd.DataFrame | None) -> pd.Series:
-    years = empty_table("unobserved") if unobserved is None else unobserved
-    years = years.assign(fiscal_year=years["year"]).sort_values("year")
+def _first_unobserved(table: pd.DataFrame, unobserved: pd.DataFrame) -> pd.Series:
+    years = unobserved.assign(fiscal_year=unobserved["year"]).sort_values("year")
     return nearest_event(table, years, later=True)["year"].astype(float)
 
 

@@ -23,17 +23,20 @@ from forewarn.sources.events.spells import Labels
 from forewarn.sources.firms import build_firms
 from forewarn.sources.folder import read_folder
 from forewarn.sources.layouts.announcements import build_announcements
-from forewarn.sources.layouts.layout import PERIOD, Role, Tables, with_role
+from forewarn.sources.layouts.layout import Role, Tables, with_role
 from forewarn.sources.layouts.prices import build_prices, with_market_values
 from forewarn.sources.layouts.signals import build_signals
 from forewarn.sources.names import build_names
 from forewarn.sources.screening import screen
 from forewarn.sources.selection import Selection
 from forewarn.sources.statements import build_reports
-from forewarn.tables import Market, Provenance
+from forewarn.tables import Market, Provenance, periods_of
 
 DEFAULT_CONFIG = SourceConfig()
 ANY_CODE = r".+"
+# In the counts of rows, the tables of figures once they are joined.
+REPORTS = "Reports"
+FIGURES = (Role.BALANCE, Role.INCOME, Role.ITEMS, Role.RATIOS, Role.PANEL, Role.FLAT)
 
 
 @dataclass(frozen=True)
@@ -137,7 +140,20 @@ def read_statements(
     """``statements``, with market values from the prices, and ``ratios``."""
     selection = Selection()
     statements, ratios = build_reports(parsed.tables, selection)
+    _count_reports(parsed.tables, periods_of(statements, ratios), selection)
     return with_market_values(statements, prices), ratios, selection.to_frame()
+
+
+def _count_reports(tables: Tables, periods: pd.DataFrame, selection: Selection) -> None:
+    """From the rows that the tables of figures keep to the annual reports."""
+    sizes = {layout.name: len(rows) for layout, rows in with_role(tables, *FIGURES).items()}
+    dropped = selection.to_frame()
+    kept = sum(sizes.values()) - dropped.loc[dropped["table"].isin(sizes), "rows"].sum()
+    selection.count(REPORTS, "read", kept)
+    selection.count(
+        REPORTS, "joined to another table's row for the same period", kept - len(periods)
+    )
+    selection.count(REPORTS, "interim report", (periods["period_end"].dt.month != 12).sum())
 
 
 def read_events(
@@ -156,7 +172,7 @@ def read_events(
     if parsed.a_share and not sources and (derived := rule_labels(statements, details, rules)):
         sources = [derived]
     events, provenance = build_events(sources, details), _provenance(parsed, sources)
-    periods = pd.concat([statements[PERIOD], ratios[PERIOD]])
+    periods = periods_of(statements, ratios)
     unobserved = unobserved_years(sources, details, events, periods, provenance.event == "st")
     labelled = details["firm_id"].isin({firm for labels in sources for firm in labels.covered})
     firms = details.drop(columns="left_on").assign(labelled=labelled)

@@ -183,7 +183,7 @@ def unobserved_years(
     st: bool,
 ) -> pd.DataFrame:
     """The ``unobserved`` table. ``periods`` has the ``firm_id`` and ``period_end`` of reports."""
-    annual = periods[periods["period_end"].dt.month == 12].drop_duplicates()
+    annual = periods[periods["period_end"].dt.month == 12]
     if annual.empty:
         return empty_table("unobserved")
     first_report = annual.groupby("firm_id")["period_end"].min().dt.year
