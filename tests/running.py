@@ -15,6 +15,7 @@ SMALL = {
     "demo.first_year": 2011,
     "horizons": 2,
     "backtest.first_year": 2020,
+    "backtest.any_day": "false",
     "n_jobs": 1,
 }
 

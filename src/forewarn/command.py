@@ -1,14 +1,18 @@
 """The ``forewarn`` command. Pipelines themselves are run with ``kedro run``."""
 
+import logging
 import os
 from pathlib import Path
 from typing import Any
 
 import click
+from kedro.utils import find_kedro_project
 
 from forewarn import __version__
+from forewarn.conf import default_parameters
 from forewarn.errors import ForewarnError
 from forewarn.project.console import plain_message, quieten
+from forewarn.project.layers import ConfigLoader
 from forewarn.project.new import write_project
 from forewarn.runs import history
 from forewarn.runs.manifest import installed_packages, load_manifest
@@ -26,19 +30,18 @@ class _Commands(click.Group):
 
 
 def _project() -> Path:
-    from kedro.utils import find_kedro_project
-
     if project := find_kedro_project(Path.cwd()):
         return Path(project)
     raise ForewarnError("This is not a project folder. Change to one, or run `forewarn init DIR`.")
 
 
-def _configured_output_dir() -> Path:
-    from forewarn.project.layers import ConfigLoader
+def _configured(kind: str) -> dict[str, Any]:
+    folders = {"base_env": "base", "default_run_env": "local"}
+    return ConfigLoader(_project() / "conf", os.environ.get("KEDRO_ENV"), **folders)[kind]
 
-    project = _project()
-    loader = ConfigLoader(project / "conf", base_env="base", default_run_env="local")
-    return project / loader["globals"]["output_dir"]
+
+def _configured_output_dir() -> Path:
+    return _project() / _configured("globals")["output_dir"]
 
 
 _output_dir = click.option(
@@ -52,7 +55,7 @@ _output_dir = click.option(
 @click.group(cls=_Commands)
 @click.version_option(__version__)
 def main() -> None:
-    """Set up a project and look after its runs. Run pipelines with `kedro run`."""
+    """Set up a project, check its data and look after its runs. Run pipelines with `kedro run`."""
     os.environ.setdefault("DO_NOT_TRACK", "1")
     quieten()
 
@@ -63,6 +66,25 @@ def init(folder: Path) -> None:
     """Write a project into FOLDER. Nothing is overwritten."""
     write_project(folder)
     click.echo(f"In {folder}, put your files in data/01_raw and run: kedro run --pipeline=cascade")
+
+
+@main.command()
+@click.argument("folder", required=False, type=click.Path(exists=True, file_okay=False))
+def check(folder: str | None) -> None:
+    """Say what FOLDER holds, what is flagged in it and what it lacks, without training.
+
+    In a project, its parameters apply, and FOLDER is by default its input_dir.
+    """
+    # These take seconds to import, which the other commands need not wait for.
+    from forewarn.checkup import check_folder
+    from forewarn.parameters import parse_parameters
+
+    changes = _configured("parameters") if find_kedro_project(Path.cwd()) else {}
+    parameters = parse_parameters(default_parameters(**changes))
+    chosen = folder or _project() / _configured("globals")["input_dir"]
+    # The findings say all that the reader would warn of.
+    logging.getLogger("forewarn").setLevel(logging.ERROR)
+    click.echo(check_folder(chosen, parameters.sources, parameters.rules))
 
 
 @main.group()

@@ -1,6 +1,6 @@
 """Kedro's project settings. A project made by ``forewarn init`` imports them."""
 
-from forewarn.project.console import register_plain_errors
+from forewarn.project.command_hooks import register_command_hooks
 from forewarn.project.context import TypedContext
 from forewarn.project.hooks import RunHooks
 from forewarn.project.layers import ConfigLoader
@@ -12,4 +12,4 @@ CONTEXT_CLASS = TypedContext
 CONFIG_LOADER_CLASS = ConfigLoader
 CONFIG_LOADER_ARGS = {"base_env": "base", "default_run_env": "local"}
 
-register_plain_errors()
+register_command_hooks()

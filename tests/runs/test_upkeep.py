@@ -14,7 +14,9 @@ from forewarn.datasets import FileDataset, TableDataset
 from forewarn.disk import folder_hashes
 from forewarn.runs import manifest
 from forewarn.runs.history import changed_inputs
+from forewarn.runs.last_list import last_list
 from forewarn.runs.latest import update_latest
+from forewarn.runs.lineage import find_base
 from forewarn.runs.manifest import FIT_STORE, Fits, Manifest, Stored, all_runs, load_manifest
 from forewarn.runs.prune import delete, describe, prunable
 
@@ -53,6 +55,28 @@ def test_the_newest_model_outlives_its_run_and_a_demo_does_not_oust_it(tmp_path)
     runs(tmp_path, "prune", "--keep=1", "--yes")
     assert left(tmp_path) == {4: ["statements"], 3: ["model"], 2: ["model"]}
     assert runs(tmp_path, "list").output.count("finished, pruned") == 2
+
+
+def test_a_reproduction_does_not_become_the_model_that_scores(tmp_path):
+    old, new = run(tmp_path, 1), run(tmp_path, 2)
+    again = run(tmp_path, 3, reproduces=old.run_id)
+    assert find_base(tmp_path, again, ["model"], None).run_id == new.run_id
+    delete(prunable(tmp_path, 1))
+    assert list(left(tmp_path)) == [2]
+
+
+def test_the_list_that_the_next_one_is_compared_with_is_kept(tmp_path):
+    def listed(day):
+        return TABLE.assign(as_of=pd.Timestamp(2019, 5, day))
+
+    for run_day, list_day in enumerate([1, 2, 2, 3, 3], 1):
+        run(tmp_path, run_day, ["market_list.parquet", "watchlist.csv"], listed(list_day))
+    delete(prunable(tmp_path, 1))
+    assert left(tmp_path) == {5: ["market_list", "watchlist_csv"], 3: ["market_list"]}
+    newest = run(tmp_path, 6, ["last_list.parquet"], listed(1), parameters={"output_dir": tmp_path})
+    pd.testing.assert_frame_equal(last_list(newest, listed(3)), listed(2))
+    again = newest.model_copy(update={"reproduces": newest.run_id})
+    pd.testing.assert_frame_equal(last_list(again, listed(3)), listed(1))
 
 
 def test_pruning_needs_no_room(tmp_path, monkeypatch):
@@ -125,7 +149,6 @@ def test_latest_holds_the_files_of_one_run(tmp_path):
     [
         {"simulated": True},
         {"reproduces": "an earlier run"},
-        {"parameters": {"score": {"what_if": "changes.csv"}}},
         {"files": ["statements.parquet"]},
         {"day": 1},
     ],

@@ -2,10 +2,8 @@
 
 import errno
 import re
-import sys
 import warnings
 
-from kedro.framework.cli.hooks import cli_hook_impl, get_cli_hook_manager
 from yaml import MarkedYAMLError
 
 from forewarn.errors import ForewarnError
@@ -17,7 +15,6 @@ _UNKNOWN_NAME = (
     "Pipeline contains no nodes",
 )
 _LIGHTGBM_CHECK = r"Check failed: .* at .*config"
-_VIZ_OPTION = re.compile(r"-(?!-help)")
 
 
 def _message(error: BaseException) -> str | None:
@@ -49,29 +46,6 @@ def plain_message(error: BaseException | None) -> str | None:
             return message
         error = error.__cause__
     return None
-
-
-class PlainErrors:
-    """Hooks into Kedro's command line, and leaves notebooks and other programs as they are."""
-
-    @cli_hook_impl
-    def before_command_run(self, command_args: list[str]) -> None:
-        quieten()
-        # Under newer versions of click, kedro-viz finds its default command only without options.
-        if command_args[:1] == ["viz"] and _VIZ_OPTION.match("".join(command_args[1:2])):
-            command_args.insert(1, "run")
-
-    @cli_hook_impl
-    def after_command_run(self) -> None:
-        # Kedro calls this while it handles the command's exception.
-        if message := plain_message(sys.exception()):
-            sys.exit(f"Error: {message}")
-
-
-def register_plain_errors() -> None:
-    manager = get_cli_hook_manager()
-    if not manager.has_plugin("forewarn"):
-        manager.register(PlainErrors(), "forewarn")
 
 
 def quieten() -> None:

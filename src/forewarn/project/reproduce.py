@@ -33,7 +33,7 @@ def _plan(output_dir: Path, past: Manifest) -> tuple[str | None, dict[str, Any]]
         names, base = _from_raw_files(output_dir, past), None
     if lacking := [name for name in names if name not in pipelines]:
         raise ForewarnError(f"Run {past.run_id} ran {lacking[0]}, which this project now lacks.")
-    whole = Pipeline([pipelines[name] for name in names])
+    whole = sum((pipelines[name] for name in names), Pipeline([]))
     if past.of_this_release() and set(past.nodes) <= {node.name for node in whole.nodes}:
         return base, {"pipeline_names": names, "node_names": past.nodes}
     outputs = sorted(whole.all_outputs() & past.written.keys())

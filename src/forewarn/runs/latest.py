@@ -15,15 +15,16 @@ LATEST = "latest"
 FILES = {
     "watchlist_csv": "watchlist.csv",
     "set_apart_csv": "set_apart.csv",
+    "changes_csv": "changes.csv",
+    "what_if_csv": "what_if.csv",
     "watchlist_xlsx": "watchlist.xlsx",
     "report": "report.html",
 }
 
 
 def _counts(run: Manifest) -> bool:
-    """A list from imagined statements, or one made to check a past run, is not the newest list."""
-    imagined = run.parameters.get("score", {}).get("what_if")
-    return not (imagined or run.reproduces or FILES.keys().isdisjoint(run.written))
+    """A list that was made to check a past run is not the newest list."""
+    return not (run.reproduces or FILES.keys().isdisjoint(run.written))
 
 
 def _newest(output_dir: Path) -> Manifest | None:

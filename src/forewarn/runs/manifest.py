@@ -144,7 +144,14 @@ def all_runs(output_dir: Path) -> Iterator[Manifest]:
 
 
 def finished_runs(output_dir: Path) -> Iterator[Manifest]:
-    return (run for run in all_runs(output_dir) if run.status == "finished")
+    """Newest first, and then the reproductions, whose results are not new."""
+    reproductions = []
+    for run in (run for run in all_runs(output_dir) if run.status == "finished"):
+        if run.reproduces:
+            reproductions.append(run)
+        else:
+            yield run
+    yield from reproductions
 
 
 def installed_packages() -> dict[str, str]:

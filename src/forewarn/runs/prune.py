@@ -8,7 +8,16 @@ from pathlib import Path
 import pandas as pd
 
 from forewarn.runs.history import status
-from forewarn.runs.manifest import FIT_STORE, MANIFESTS, Manifest, Stored, all_runs, manifest_path
+from forewarn.runs.last_list import lists_to_keep
+from forewarn.runs.manifest import (
+    FIT_STORE,
+    MANIFESTS,
+    Manifest,
+    Stored,
+    all_runs,
+    finished_runs,
+    manifest_path,
+)
 
 
 def _newest_models(finished: list[Manifest]) -> list[Stored]:
@@ -30,15 +39,16 @@ def _unused_fits(output_dir: Path, runs: list[Manifest]) -> list[Path]:
 def prunable(output_dir: Path, keep: int) -> list[Path]:
     """The version folders and stored fits that can go.
 
-    The newest ``keep`` finished runs stay, with live runs, the newest model, and whatever these
-    took from earlier runs. A run that gave something keeps its manifest too.
+    The newest ``keep`` finished runs stay, with live runs and whatever these took from earlier
+    runs. So do the newest model and the lists that the next one will be compared with. A run that
+    keeps a dataset keeps its manifest too.
     """
     runs = list(all_runs(output_dir))
-    finished = [run for run in runs if run.status == "finished"]
+    finished = list(finished_runs(output_dir))
     kept = finished[:keep] + [run for run in runs if status(output_dir, run) == "running"]
     kept_ids = {run.run_id for run in kept}
     borrowed = [stored for run in kept for stored in (run.read | run.carried).values()]
-    borrowed += _newest_models(finished)
+    borrowed += _newest_models(finished) + lists_to_keep(output_dir, finished)
     needed = {(output_dir / stored.path).parent for stored in borrowed}
     needed |= {manifest_path(output_dir, stored.version).parent for stored in borrowed}
     folders = [
