@@ -33,7 +33,7 @@ def test_every_table_is_recognised_and_known_to_be_simulated(market):
 
 
 def test_statements_come_back_with_gaps_and_without_the_stray_rows(market, truth):
-    items = [*ITEM_NAMES, "recurring_profit", "market_value", "audit_opinion"]
+    items = [*ITEM_NAMES, "recurring_profit", "audit_opinion"]
     read, simulated = market.statements[items], truth.reports[items]
     gaps = [*SOMETIMES_BLANK, *BLANK_WHEN_ZERO]
     pd.testing.assert_frame_equal(read.fillna(simulated[gaps]), simulated, check_exact=True)
@@ -42,6 +42,27 @@ def test_statements_come_back_with_gaps_and_without_the_stray_rows(market, truth
     assert market.statements["available_on"][published.index].equals(published)
     dropped = market.selection.query("table == 'CSMAR FS_Combas' and reason != 'read'")
     assert (dropped["rows"] > 0).sum() == 3
+
+
+def test_prices_come_back_and_end_each_year_at_its_market_value(market, truth):
+    pd.testing.assert_frame_equal(market.prices[list(truth.prices)], truth.prices)
+    valued = truth.reports["market_value"].dropna()
+    assert market.statements["market_value"][valued.index].equals(valued)
+    ratio = market.prices["close"] / market.prices.groupby("firm_id")["close"].shift()
+    assert (ratio - 1 - market.prices["total_return"]).abs().median() < 0.002
+
+
+def test_announcements_come_back_ahead_of_their_reports_and_near_them(market, truth):
+    key = ["firm_id", "period_end", "kind"]
+    both = market.announcements.merge(truth.announcements, on=key, validate="1:1")
+    assert len(both) == len(truth.announcements)
+    assert both["kind"].nunique() == 2
+    for column in ("date", "parent_profit", "revenue"):
+        assert both[f"{column}_x"].equals(both[f"{column}_y"])
+    final = market.announcements.merge(truth.reports, on=key[:2], suffixes=("", "_audited"))
+    assert (final["date"] < final["published_on"]).all()
+    same_sign = (final["parent_profit"] < 0) == (final["parent_profit_audited"] < 0)
+    assert 0.9 < same_sign.mean() < 1
 
 
 def test_vendor_ratios_agree_with_the_statements(market):
@@ -70,7 +91,15 @@ def test_formats_and_split_files_read_alike(tmp_path, monkeypatch):
     write_demo_market(tmp_path / "csv", DemoConfig(file_format="csv", **settings))
     assert (tmp_path / "csv" / "FS_Combas-1.csv").exists()
     xlsx, csv = read_market(tmp_path / "xlsx"), read_market(tmp_path / "csv")
-    for table in ("firms", "statements", "ratios", "events", "documents"):
+    for table in (
+        "firms",
+        "statements",
+        "ratios",
+        "events",
+        "documents",
+        "prices",
+        "announcements",
+    ):
         pd.testing.assert_frame_equal(getattr(xlsx, table), getattr(csv, table))
 
 

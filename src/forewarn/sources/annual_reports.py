@@ -3,10 +3,14 @@
 import json
 import re
 import unicodedata
+from itertools import compress
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from forewarn.sources.formats.files import RawFile
 from forewarn.sources.formats.sheets import decode
@@ -54,11 +58,13 @@ _PLAIN_CHAPTER = re.compile(
 _CHAPTER_NUMBER = re.compile(r"第[一二三四五六七八九十]+[节章]|(?i:item) ?\d{1,2}\.")
 # A discussion refers to a few other chapters. A text that names more is a whole report.
 MOST_REFERENCES = 5
-_POINTER = re.compile(
-    r"^\W*(?:(?:please )?(?:see|refer to)\b|reference is made|请?[详参][见阅]|见[本第附“《])"
-    r"|^\W*(?:not (?:applicable|required)|none|omitted|不适用|无|略)\W*$"
-    r"|incorporated (?:\w+ ){0,4}by (?:this )?reference|(?:required|called for) by (?:this )?item"
-    r"|(?:appears?|begins?|beginning|set forth|found|included|contained|presented) on pages? "
+# Arrow runs this over whole tables, so it keeps to what its regular expressions can do.
+_POINTER = (
+    r"(?i)^[\s(（]*(?:(?:please\s+)?(?:see|refer\s+to)\s|reference\s+is\s+made|请?[详参][见阅]"
+    r"|见[本第附“《]|(?:not\s+(?:applicable|required)|none|omitted|不适用|无|略)[\s.。)）]*$)"
+    r"|incorporated\s+(?:\w+\s+){0,4}by\s+(?:this\s+)?reference"
+    r"|(?:required|called\s+for)\s+by\s+(?:this\s+)?item"
+    r"|(?:appears?|begins?|beginning|forth|found|included|contained|presented)\s+on\s+pages?\s"
 )
 # In bytes, as a Chinese character says about as much as three letters.
 LONGEST_POINTER = 1000
@@ -138,14 +144,17 @@ def _squeezed(line: str) -> str:
     return "".join(unicodedata.normalize("NFKC", line).lower().split()).replace("’", "'")
 
 
-def is_pointer(text: str) -> bool:
-    """Whether a text only says where the discussion is, or that there is none.
+def are_pointers(texts: pd.Series) -> np.ndarray:
+    """Whether each text only says where the discussion is, or that there is none.
 
-    >>> is_pointer("See pages F-2 to F-9."), is_pointer("Sales fell, see Note 4.")
-    (True, False)
+    >>> are_pointers(pd.Series(["See pages F-2 to F-9.", "Sales fell, see Note 4."])).tolist()
+    [True, False]
     """
-    is_short = len(text[: LONGEST_POINTER + 1].encode()) <= LONGEST_POINTER
-    return is_short and bool(_POINTER.search(" ".join(text.lower().split())))
+    column = pa.array(texts.astype("str"))
+    is_short = pc.less_equal(pc.binary_length(column), LONGEST_POINTER).fill_null(False)
+    found = np.array(is_short)
+    found[found] = np.array(pc.match_substring_regex(column.filter(is_short), _POINTER))
+    return found
 
 
 def cut_discussion(text: str, *, whole_report: bool = False) -> str:
@@ -159,11 +168,11 @@ def cut_discussion(text: str, *, whole_report: bool = False) -> str:
     for style in (_CHAPTER, _PLAIN_CHAPTER):
         headings += [at for at, line in enumerate(squeezed) if style.fullmatch(line)]
         found = _discussions(lines, squeezed, sorted(headings))
-        if real := [chapter for chapter in found if not is_pointer(chapter)]:
+        if real := list(compress(found, ~are_pointers(pd.Series(found)))):
             return max(real, key=len)
         whole_report |= bool(found) or len(headings) > 2
     whole_report |= len(set(_CHAPTER_NUMBER.findall(text))) > MOST_REFERENCES
-    return "" if whole_report or is_pointer(text) else text.strip()
+    return "" if whole_report or are_pointers(pd.Series([text]))[0] else text.strip()
 
 
 def _discussions(lines: list[str], squeezed: list[str], headings: list[int]) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from forewarn.sources.annual_reports import LONGEST_POINTER, ReportName, is_pointer
+from forewarn.sources.annual_reports import ReportName, are_pointers
 from forewarn.sources.codes import stock_code
 from forewarn.sources.formats.cells import map_distinct
 from forewarn.sources.layouts.layout import PERIOD, Layout, Role, Tables
@@ -105,11 +105,10 @@ def _screen(
     name, texts = layout.name, rows["text"].array
     selection.count(name, "read", len(rows))
     blank = (~rows["text"].str.contains(r"[^\s\d.,\-]")).to_numpy()
-    is_short = (rows["text"].str.len() <= LONGEST_POINTER).to_numpy()
+    points = are_pointers(rows["text"])
     rows = rows.reindex(columns=[*PERIOD, "published_on"]).reset_index(drop=True)
     rows = selection.drop(name, rows.astype({"published_on": "datetime64[us]"}), blank, "no text")
-    points = np.array([is_short[at] and is_pointer(texts[at]) for at in rows.index], bool)
-    rows = selection.drop(name, rows, points, "only a pointer to the text")
+    rows = selection.drop(name, rows, points[rows.index], "only a pointer to the text")
     if a_share:
         rows = rows.assign(firm_id=map_distinct(rows["firm_id"], stock_code, "str"))
         rows = selection.drop(name, rows, rows["period_end"].dt.month != 12, "interim period")

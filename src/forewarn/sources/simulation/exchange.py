@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from forewarn.rules import Rule, failed_tests, limits_in_force
+from forewarn.rules import TESTS, Rule, failed_tests, limits_in_force
+from forewarn.sources.simulation.income import Items
 
 # CSMAR's letters for a firm's state.
 NORMAL, ST, STAR_ST, DELISTED = "A", "B", "D", "X"
@@ -30,7 +31,7 @@ class Exchange:
         self._reports: dict[int, pd.DataFrame] = {}
         self.state = np.full(len(firms), NORMAL)
 
-    def review(self, year: int, report: pd.DataFrame, closing: bool) -> pd.DataFrame:
+    def review(self, year: int, report: pd.DataFrame, closing: bool) -> Items:
         """The events of ``year + 1``, given every firm's annual report for ``year``.
 
         The ``closing`` year has a surprise in December, from which a reader of the events can
@@ -40,7 +41,7 @@ class Exchange:
         tests = self._failed_tests(limits, year, report)
         failed, ruled = tests.any(axis=1).to_numpy(), (limits > 0).any(axis=1).to_numpy()
         grave = tests.drop(columns=LESSER_TESTS).any(axis=1).to_numpy()
-        first_failed = tests.idxmax(axis=1).to_numpy()
+        first_failed = np.array(TESTS)[tests.to_numpy().argmax(axis=1)]
         listed = (self.firms["listed_on"].dt.year <= year).to_numpy()
         normal, warned = listed & (self.state == NORMAL), np.isin(self.state, [ST, STAR_ST])
         exposed = normal & ruled & ~failed
@@ -69,16 +70,17 @@ class Exchange:
         years_listed = year - self.firms["listed_on"].dt.year
         return failed_tests(limits, lambda k: self._reports.get(year + k, unknown), years_listed)
 
-    def _apply(self, outcomes: list[tuple]) -> pd.DataFrame:
-        events = pd.concat(
-            pd.DataFrame(
-                {"before": self.state, "after": after, "date": date, "reason": reason}
-            ).loc[affected]
-            for affected, after, date, reason in outcomes
+    def _apply(self, outcomes: list[tuple]) -> Items:
+        affected, *choices = zip(*outcomes, strict=True)
+        (firm,) = np.any(affected, axis=0).nonzero()
+        first = np.argmax(affected, axis=0)[firm]
+        after, date, reason = (
+            np.stack(np.broadcast_arrays(*options, self.state)[:-1])[first, firm]
+            for options in choices
         )
-        events = events[~events.index.duplicated()]
-        self.state[events.index] = events["after"]
-        return events.assign(firm=events.index, date=events["date"].astype("datetime64[us]"))
+        before, self.state[firm] = self.state[firm], after
+        events = {"firm": firm, "before": before, "after": after, "reason": reason}
+        return events | {"date": date.astype("datetime64[us]")}
 
     def _happens(self, chance: float | np.ndarray) -> np.ndarray:
         return self.rng.random(len(self.firms)) < chance

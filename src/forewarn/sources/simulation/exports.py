@@ -10,6 +10,7 @@ from forewarn.sources.simulation.discussions import discussions
 from forewarn.sources.simulation.exchange import DAY, DELISTED, NORMAL, ST, STAR_ST
 from forewarn.sources.simulation.fields import ITEM_NAMES, RATIO_FIELDS, STATEMENT_FIELDS
 from forewarn.sources.simulation.market import SimulatedMarket
+from forewarn.tables import FLASH_REPORT, PRE_ANNOUNCEMENT
 
 NAME_PREFIXES = {NORMAL: "", ST: "ST", STAR_ST: "*ST", DELISTED: "退市"}
 MARKET_TYPES = {"shanghai": 1, "shenzhen": 4, "chinext": 16}
@@ -33,12 +34,18 @@ BLANK_WHEN_ZERO = ["goodwill", "short_loans", "current_debt_due", "long_loans"]
 BLANK_CHANCE = 0.02
 STRAY_CHANCE = 0.02
 FIRST_B_SHARE = 900_901
+FORECAST_MEASURES = {"004": "parent_profit", "005": "recurring_profit", "006": "revenue"}
+FORECAST_RANGE = 0.15
 
 
 def csmar_tables(
     market: SimulatedMarket, rng: np.random.Generator
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each table under its CSMAR name, one at a time to spare memory."""
+    """Each table by name, one at a time to spare memory.
+
+    The field codes of CSMAR's announced amounts are not known, so those tables are Eastmoney's
+    and Tushare's.
+    """
     reports = market.reports.rename(columns={"firm_id": "Stkcd", "period_end": "Accper"})
     annual = reports[reports["Accper"].dt.month == 12]
     yield "TRD_Co", _companies(market.firms)
@@ -47,11 +54,14 @@ def csmar_tables(
     yield from _vendor_ratios(annual)
     recurring_profit = reports["recurring_profit"].astype("Int64")
     yield "FI_T2", reports[["Stkcd", "Accper"]].assign(F020102=recurring_profit)
-    yield "TRD_Year", _market_values(annual.dropna(subset="market_value"))
+    yield "TRD_Mnth", _prices(market.prices)
     opinion = annual["audit_opinion"].map(dict(enumerate(OPINIONS)))
     yield "FIN_Audit", annual[["Stkcd", "Accper"]].assign(Audittyp=opinion)
     yield "IAR_Rept", _publication_dates(reports.dropna(subset="published_on"))
     yield "BDT_MDAEmotAnal", discussions(annual, market.events, rng)
+    notices = market.announcements
+    yield "pre_announcements", _pre_announcements(notices[notices["kind"] == PRE_ANNOUNCEMENT])
+    yield "flash_reports", _flash_reports(notices[notices["kind"] == FLASH_REPORT])
 
 
 def _statements(
@@ -92,9 +102,50 @@ def _vendor_ratios(annual: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
         yield table, ratios
 
 
-def _market_values(annual: pd.DataFrame) -> pd.DataFrame:
-    thousands = (annual["market_value"] / 1000).astype("Int64")
-    return annual[["Stkcd"]].assign(Trdynt=annual["Accper"].dt.year, Ysmvttl=thousands)
+def _prices(prices: pd.DataFrame) -> pd.DataFrame:
+    month, ends = pd.factorize(prices["date"])
+    return pd.DataFrame(
+        {
+            "Stkcd": prices["firm_id"],
+            "Trdmnt": ends.strftime("%Y-%m").take(month),
+            "Mclsprc": prices["close"],
+            "Mretwd": prices["total_return"],
+            "Msmvttl": (prices["market_value"] // 1000).astype(int),
+        }
+    )
+
+
+def _pre_announcements(notices: pd.DataFrame) -> pd.DataFrame:
+    """A row for each measure, with a range around the estimate."""
+    profit, before = notices["parent_profit"], notices["previous_profit"]
+    cases = [(profit < 0) & (before < 0), profit < 0, before < 0, profit > before]
+    about = {
+        "SECURITY_CODE": notices["firm_id"],
+        "REPORT_DATE": notices["period_end"],
+        "NOTICE_DATE": notices["date"],
+        "PREDICT_TYPE": np.select(cases, ["续亏", "首亏", "扭亏", "预增"], "预减"),
+    }
+    measures = []
+    for code, item in FORECAST_MEASURES.items():
+        amount, margin = (
+            notices[item].astype(int),
+            (FORECAST_RANGE * notices[item].abs()).astype(int),
+        )
+        bounds = {"PREDICT_AMT_LOWER": amount - margin, "PREDICT_AMT_UPPER": amount + margin}
+        measures.append(pd.DataFrame(about | {"PREDICT_FINANCE_CODE": code} | bounds))
+    return pd.concat(measures).sort_index(kind="stable")
+
+
+def _flash_reports(notices: pd.DataFrame) -> pd.DataFrame:
+    amounts = {
+        "revenue": "revenue",
+        "pretax_profit": "total_profit",
+        "parent_profit": "n_income",
+        "parent_equity": "total_hldr_eqy_exc_min_int",
+        "previous_profit": "yoy_net_profit",
+    }
+    names = {"firm_id": "ts_code", "date": "ann_date", "period_end": "end_date"} | amounts
+    return notices[list(names)].astype(dict.fromkeys(amounts, int)).rename(columns=names)
 
 
 def _publication_dates(reports: pd.DataFrame) -> pd.DataFrame:

@@ -80,8 +80,10 @@ CHINESE_NAMES = {
     "Reptyp": "报告类型",
     "Annodt": "报告公布日期",
     "Audittyp": "审计意见类型",
-    "Trdynt": "交易年份",
-    "Ysmvttl": "年个股总市值",
+    "Trdmnt": "交易月份",
+    "Mclsprc": "月收盘价",
+    "Mretwd": "考虑现金红利再投资的月个股回报率",
+    "Msmvttl": "月个股总市值",
     "Listdt": "上市日期",
     "Nnindcd": "行业代码C",
     "Markettype": "市场类型",
@@ -100,6 +102,6 @@ CHINESE_NAMES = {
 
 def unit_of(code: str) -> str:
     """The entry in an xlsx file's third row."""
-    if code == "Ysmvttl":
+    if code == "Msmvttl":
         return "千元"
     return "元" if code.startswith(("A00", "B00", "C00", "F0201")) else "没有单位"

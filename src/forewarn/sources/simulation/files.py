@@ -83,7 +83,9 @@ def _write_csv(table: pa.Table, path: Path) -> None:
 
 def _write_xlsx(table: pa.Table, path: Path) -> None:
     codes = table.column_names
-    headers = [codes, [CHINESE_NAMES[code] for code in codes], [unit_of(code) for code in codes]]
+    headers = [codes]
+    if set(codes) <= set(CHINESE_NAMES):
+        headers += [[CHINESE_NAMES[code] for code in codes], [unit_of(code) for code in codes]]
     with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
         # A fixed date keeps the bytes, and so the file's hash, the same from run to run.
         book.set_properties({"created": pd.Timestamp("2000-01-01"), "title": "Simulated data"})

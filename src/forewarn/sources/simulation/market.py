@@ -14,6 +14,7 @@ from forewarn.sources.simulation.disclosure import audit_opinions, market_values
 from forewarn.sources.simulation.exchange import DELISTED, NORMAL, Exchange
 from forewarn.sources.simulation.firms import draw_firms
 from forewarn.sources.simulation.income import YEAR_END, Items, income_statements
+from forewarn.sources.simulation.news import early_results, monthly_prices, stacked
 from forewarn.sources.simulation.settings import DemoConfig
 
 # Unpublished years at the start, so that the first reports already show firms under ST.
@@ -38,11 +39,18 @@ class SimulatedMarket:
     events
         ``firm_id``, ``date``, the states ``before`` and ``after`` in CSMAR's letters, and the
         ``reason``, which is the test failed when a report caused a designation.
+    prices
+        ``firm_id``, ``date``, ``close``, ``total_return`` and ``market_value`` for each month end.
+    announcements
+        ``firm_id``, ``period_end``, ``date``, ``kind``, the figures announced, and the
+        ``previous_profit`` of a year earlier.
     """
 
     firms: pd.DataFrame
     reports: pd.DataFrame
     events: pd.DataFrame
+    prices: pd.DataFrame
+    announcements: pd.DataFrame
 
 
 def simulate_market(config: DemoConfig, rules: Sequence[Rule] | None = None) -> SimulatedMarket:
@@ -53,25 +61,42 @@ def simulate_market(config: DemoConfig, rules: Sequence[Rule] | None = None) -> 
     rng = np.random.default_rng(config.seed)
     firms = draw_firms(config, rng)
     exchange = Exchange(firms, exchange_rules() if rules is None else rules, rng)
-    reports, events = [], []
-    for year, items in _trading_years(config, exchange, rng):
+    # A stream of its own, so that the news cannot change the accounts.
+    news = np.random.default_rng([config.seed, 2])
+    reports, events, prices, notices = [], [], [], []
+    for year, items, opening in _trading_years(config, exchange, rng):
         if year >= config.first_year:
             reports.append(_issued_reports(year, items, firms))
+            prices.append(monthly_prices(year, items, opening, news))
+            notices.append(early_results(year, _annual(items), opening, news))
         if year <= config.last_year:
             annual = pd.DataFrame(_annual(items))
             events.append(exchange.review(year, annual, year == config.last_year))
-    history = _identified(pd.concat(events), firms, "date")
+    history = _identified(_table(events), firms, "date")
     left_on = history[history["after"] == DELISTED].set_index("firm_id")["date"]
     firms["left_on"] = left_on.reindex(firms["firm_id"]).to_numpy()
     firms["state"] = exchange.state
-    published = _published(pd.concat(reports, ignore_index=True), firms, config)
-    return SimulatedMarket(firms, _identified(published, firms, "period_end"), history)
+    last_day = firms["left_on"].fillna(pd.Timestamp(f"{config.last_year + 1}-12-31")).to_numpy()
+
+    def while_listed(rows: pd.DataFrame, since: str, until: str) -> pd.DataFrame:
+        listed = rows[since] >= firms["listed_on"].to_numpy()[rows["firm"]]
+        return _identified(rows[listed & (rows[until] <= last_day[rows["firm"]])], firms, until)
+
+    issued = _table(reports)
+    published = issued[~(issued["published_on"] > last_day[issued["firm"]])]
+    return SimulatedMarket(
+        firms,
+        _identified(published, firms, "period_end"),
+        history,
+        while_listed(_table(prices), "date", "date"),
+        while_listed(_table(notices), "period_end", "date"),
+    )
 
 
 def _trading_years(
     config: DemoConfig, exchange: Exchange, rng: np.random.Generator
-) -> Iterator[tuple[int, Items]]:
-    """Each year, and its four reports for every firm."""
+) -> Iterator[tuple[int, Items, Items]]:
+    """Each year, its four reports for every firm, and the annual report of the year before."""
     firms = exchange.firms
     listing_year = firms["listed_on"].dt.year.to_numpy()
     business = found_businesses(firms, rng)
@@ -86,7 +111,7 @@ def _trading_years(
         # The first quarter's report never comes out ahead of the annual report.
         first_quarter = items["published_on"][0]
         first_quarter[:] = np.maximum(first_quarter, opening.get("published_on", first_quarter))
-        yield year, items
+        yield year, items, opening
         opening = _annual(items)
 
 
@@ -112,28 +137,25 @@ def _annual(items: Items) -> Items:
     return {item: quarters[-1] for item, quarters in items.items()}
 
 
-def _issued_reports(year: int, items: Items, firms: pd.DataFrame) -> pd.DataFrame:
+def _issued_reports(year: int, items: Items, firms: pd.DataFrame) -> Items:
     """The year's reports by listed firms, and the annual ones that a prospectus will show."""
     ends = pd.date_range(f"{year}-01-01", periods=4, freq="QE", unit="us").to_numpy()
     listed = ends[:, None] >= firms["listed_on"].to_numpy()
     lists_soon = (firms["listed_on"].dt.year <= year + PROSPECTUS_YEARS).to_numpy()
     issued = listed | (lists_soon & (YEAR_END == 1))
     quarter, firm = issued.nonzero()
-    reports = pd.DataFrame(
-        {"firm": firm, "period_end": ends[quarter]}
-        | {item: quarters[issued] for item, quarters in items.items()}
-    )
-    reports.loc[~listed[issued], ["published_on", "market_value"]] = None
-    return reports
+    reports = {item: quarters[issued] for item, quarters in items.items()}
+    reports["published_on"][~listed[issued]] = None
+    reports["market_value"][~listed[issued]] = np.nan
+    return {"firm": firm, "period_end": ends[quarter]} | reports
 
 
-def _published(reports: pd.DataFrame, firms: pd.DataFrame, config: DemoConfig) -> pd.DataFrame:
-    """The reports that came out before their firm left and before the simulation ends."""
-    last_day = firms["left_on"].fillna(pd.Timestamp(f"{config.last_year + 1}-12-31"))
-    return reports[~(reports["published_on"] > last_day.to_numpy()[reports["firm"]])]
+def _table(years: list[Items]) -> pd.DataFrame:
+    return pd.DataFrame(stacked(years))
 
 
 def _identified(rows: pd.DataFrame, firms: pd.DataFrame, date: str) -> pd.DataFrame:
     """Replace each row's firm number by its code, and sort as CSMAR does."""
-    rows = rows.assign(firm_id=firms["firm_id"].array.take(rows["firm"].to_numpy()))
-    return rows.drop(columns="firm").sort_values(["firm_id", date], ignore_index=True)
+    place = firms["firm_id"].rank().to_numpy()
+    rows = rows.take(np.lexsort([rows[date], place[rows["firm"]]])).reset_index(drop=True)
+    return rows.assign(firm_id=firms["firm_id"].array.take(rows.pop("firm").to_numpy()))
