@@ -93,11 +93,13 @@ def limits_in_force(
     [300000000.0, 50000000.0]
     """
     limits = np.zeros((len(board), len(LIMITS)))
+    kinds, boards = pd.factorize(board, use_na_sentinel=False)
     for rule in sorted(rules, key=lambda rule: (rule.first_fiscal_year, rule.announced)):
-        applies = board.isin(rule.boards) & (fiscal_year >= rule.first_fiscal_year)
+        on_board = np.array([name in rule.boards for name in boards.astype(str)], bool)[kinds]
+        applies = on_board & (np.asarray(fiscal_year) >= rule.first_fiscal_year)
         if known_on is not None:
-            applies &= known_on >= pd.Timestamp(rule.announced)
-        limits[applies.to_numpy()] = [getattr(rule, limit) for limit in LIMITS]
+            applies &= np.asarray(known_on >= pd.Timestamp(rule.announced))
+        limits[applies] = [getattr(rule, limit) for limit in LIMITS]
     return pd.DataFrame(limits, index=board.index, columns=LIMITS)
 
 
@@ -111,6 +113,8 @@ def less_exemptions(limits: pd.DataFrame, report: Reports, years_listed: pd.Seri
     A firm listed without a profit if its last report before listing shows a loss, or, where that
     report is missing, that of its listing year. The arguments are those of ``failed_tests``.
     """
+    if not limits["grace_years"].any():
+        return limits
     young = (limits["grace_years"] > 0) & years_listed.between(0, limits["grace_years"])
     spared = pd.Series(False, limits.index)
     for years in years_listed[young].astype(int).unique().tolist():

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.parquet as pq
 import xlsxwriter
 
 from forewarn.errors import ForewarnError
@@ -19,7 +20,7 @@ from forewarn.sources.simulation.market import simulate_market
 from forewarn.sources.simulation.settings import DemoConfig
 
 NOTICE = "This market is simulated by forewarn. No firm, figure or event in these files is real:"
-SMALL_TABLES = ("TRD_Co", "SPT_Trdchg")
+MIXED_FORMATS = {"TRD_Co": "xlsx", "SPT_Trdchg": "xlsx", "TRD_Mnth": "parquet"}
 # CSMAR splits a table at this length, which also keeps it within a worksheet.
 ROWS_PER_FILE = 1_000_000
 DEFAULT_CONFIG = DemoConfig()
@@ -42,8 +43,8 @@ def write_demo_market(
         for name, table in csmar_tables(simulate_market(config, rules), gaps):
             suffix = config.file_format
             if suffix == "mixed":
-                suffix = "xlsx" if name in SMALL_TABLES else "csv"
-            write = _write_xlsx if suffix == "xlsx" else _write_csv
+                suffix = MIXED_FORMATS.get(name, "csv")
+            write = {"xlsx": _write_xlsx, "csv": _write_csv, "parquet": pq.write_table}[suffix]
             for part, start in enumerate(range(0, len(table), ROWS_PER_FILE)):
                 path = folder / f"{name}{f'-{part}' if part else ''}.{suffix}"
                 marker.write(f"{path.name}\n")

@@ -18,7 +18,7 @@ class DemoConfig(Config):
     first_year: int = Field(default=2005, ge=2002)
     last_year: int = Field(default=2022, le=2050)
     seed: int = Field(default=0, ge=0)
-    # xlsx is slow to write, so "mixed" keeps it for the company list and the ST events.
+    # For speed, "mixed" keeps xlsx for the company list and the ST events, and has parquet prices.
     file_format: Literal["mixed", "csv", "xlsx"] = "mixed"
 
     @model_validator(mode="after")
