@@ -63,4 +63,4 @@ def _listing_dates(config: DemoConfig, rng: np.random.Generator) -> np.ndarray:
     established = np.arange(config.firms) < LISTED_AT_START * config.firms
     earliest = np.where(established, MARKET_OPENED, start)
     days = (np.where(established, start, end) - earliest).astype(int)
-    return (earliest + rng.integers(days)).astype("datetime64[us]")
+    return (earliest + rng.integers(days).astype("timedelta64[D]")).astype("datetime64[us]")
