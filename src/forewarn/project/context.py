@@ -28,8 +28,8 @@ class TypedContext(KedroContext):
             )
         if folders["output_dir"].is_file():
             raise ForewarnError(f"output_dir {folders['output_dir']} is a file. Name a folder.")
-        if "reproduce" in runtime:
-            past = load_manifest(folders["output_dir"], runtime["reproduce"]["run"])
+        if again := given.pop("reproduce", None):
+            past = load_manifest(folders["output_dir"], again["run"])
             # Today's pipelines may compare with models that the run's release did not have.
             models = given["models"] | past.parameters["models"]
             given |= past.parameters | {"models": models, "from_run": runtime["from_run"]}
