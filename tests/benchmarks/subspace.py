@@ -20,7 +20,6 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedGroupKFold
 from sklearn.svm import SVC
 
-from forewarn.evaluation.feature_sets import measure_combinations, score_combinations
 from forewarn.evaluation.metrics import AlertConfig, FirmBootstrap, with_intervals
 from forewarn.features.imputer import PanelImputer
 from forewarn.features.inputs import build_features
@@ -29,6 +28,7 @@ from forewarn.models import FusionSubspaceClassifier, baselines, one_thread
 from forewarn.models.building import build_model
 from forewarn.panel.labels import label
 from forewarn.pipelines.features import FEATURE_SETS
+from forewarn.research.feature_sets import measure_combinations, score_combinations
 from forewarn.sources import read_market
 from forewarn.tables import KEY
 from tests.in_memory import compute, parameters

@@ -12,13 +12,13 @@ import pytest
 from forewarn.errors import ForewarnError
 from forewarn.evaluation import workers
 from forewarn.evaluation.backtest import run_folds
+from forewarn.evaluation.store import FitStore
 from forewarn.evaluation.workers import Job, Workers
 from forewarn.features.imputer import PanelImputer
 from forewarn.models.building import build_model
 from forewarn.replication.experiments import Protocol, entry
-from forewarn.replication.kept import KeptFits
 from forewarn.tables import KEY
-from tests.replication import studies
+from tests.replication import setups
 
 distributed = pytest.importorskip("distributed")
 
@@ -48,8 +48,8 @@ def cluster(tmp_path_factory):
 
 
 def test_the_backtest_gives_the_same_scores_and_final_fit(cluster):
-    table = studies.panel()
-    X, folds = table.set_index(KEY)[["a", "b"]], studies.folds(table)
+    table = setups.panel()
+    X, folds = table.set_index(KEY)[["a", "b"]], setups.folds(table)
     model = build_model("m", entry("BaggingCascadeClassifier", {"n_rounds": 2}), PanelImputer())
     here, final_here = run_folds("m", model, X, folds)
     there, final_there = run_folds("m", model, X, folds, cluster=cluster[0].scheduler.address)
@@ -68,19 +68,19 @@ def test_a_grid_survives_the_death_of_the_worker_that_holds_the_data(cluster, tm
     client, processes = cluster
     pids, finished = client.run(os.getpid), []
 
-    class KillsMidway(KeptFits):
-        def put(self, key, fitted):
-            super().put(key, fitted)
+    class KillsMidway(FitStore):
+        def put(self, key, **arrays):
+            super().put(key, **arrays)
             finished.append(key)
             if len(finished) == 3:
                 holders = next(at for key, at in client.who_has().items() if "itself" in key)
                 processes[pids[holders[0]]].kill()
 
-    study = studies.study(studies.panel())
-    grid = [studies.experiment(study, protocol=Protocol(3, repeats=4))]
-    here = studies.run(study, grid, KeptFits(tmp_path / "here"))
+    setup = setups.make_setup(setups.panel())
+    grid = [setups.experiment(setup, protocol=Protocol(3, repeats=4))]
+    here = setups.run(setup, grid, FitStore(tmp_path / "here"))
     spread = Workers(cluster=client.scheduler.address)
-    there = studies.run(study, grid, KillsMidway(tmp_path / "there"), spread)
+    there = setups.run(setup, grid, KillsMidway(tmp_path / "there"), spread)
 
     assert len(finished) == 30
     assert sorted(process.poll() is None for process in processes.values()) == [False, True]

@@ -3,12 +3,13 @@
 import re
 import zipfile
 
+import docx
 import openpyxl
 import pandas as pd
 import pytest
 
 from forewarn.replication.experiments import SAME_YEAR
-from forewarn.replication.trials import RANDOM, WALK
+from forewarn.replication.runner import RANDOM, WALK
 from tests.running import PROJECT, kedro_run, saved_path, saved_table
 
 pytest.importorskip("torch")
@@ -73,9 +74,13 @@ def test_every_table_is_in_every_format_and_says_simulated(out):
         parts = re.findall(r"\\input\{(.+)\}", archive.read("main.tex").decode())
         captions = [re.search(r"\\caption\{(.+)\}", archive.read(p).decode())[1] for p in parts]
     assert captions == titles
+    word = docx.Document(saved_path(out, "thesis_word")).paragraphs
+    assert [p.text for p in word if p.style.name == "Caption"][1:] == titles
+    assert len({sheet.title.partition(" ")[2] for sheet in sheets}) == len(sheets)
+    assert "models.cascade" not in page
     assert page.count("(simulated)</h2>") == len(titles)
     assert all(title.endswith("(simulated)") for title in titles)
-    wanted = ["Descriptive statistics", "Correlations", "ST against healthy, T-2"]
+    wanted = ["Descriptive statistics, T-2", "Correlations, T-2", "ST against healthy, T-2"]
     assert {f"{title} (simulated)" for title in wanted} <= set(titles)
 
 
@@ -84,6 +89,9 @@ def test_stata_gets_the_panels_labels_and_the_scores(out):
     expected = saved_table(out, "panel_t2").set_index(["firm_id", "fiscal_year"])
     assert panel["label_t2"].dropna().to_dict() == expected["label"].to_dict()
     assert panel.loc[expected.index, "roa"].equals(expected["roa"])
+    assert panel[["industry", "board"]].ne("").all(axis=None)
+    tone = saved_table(out, "sentiment").set_index(["firm_id", "fiscal_year"])["net_tone"]
+    assert panel["net_tone"].equals(tone.reindex(panel.index))
     scores = pd.read_stata(saved_path(out, "stata_scores")).query("experiment == 'cascade.table5'")
     scores = scores.join(panel["label_t2"], on=["firm_id", "fiscal_year"])
     assert len(scores) > 1000

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from forewarn.errors import ForewarnError
-from forewarn.evaluation.feature_sets import study_folds
 from forewarn.features.text.config import TextConfig
 from forewarn.indicators import INDICATORS
+from forewarn.research.feature_sets import study_folds
 from forewarn.sources import OwnTable, SourceConfig, read_market
 from forewarn.tables import KEY
 from forewarn.watchlist.model_file import load_model, save_model

@@ -1,1 +1,1 @@
-# The parameters of --pipeline=ablation.
+# docs/research.md lists the parameters under ablation and regression.

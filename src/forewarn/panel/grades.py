@@ -140,22 +140,26 @@ class HealthGrades(BaseEstimator):
 
     def _find_centres(self, scaled: np.ndarray, health: np.ndarray) -> np.ndarray:
         """Healthiest first. A tiny cluster is set aside, and the rest are clustered again."""
-        kept, needed = np.arange(len(scaled)), self.n_grades * MIN_ROWS_PER_GRADE
+        inliers, needed = np.arange(len(scaled)), self.n_grades * MIN_ROWS_PER_GRADE
         for _ in range(_MAX_REFITS):
-            if len(pd.DataFrame(scaled[kept]).drop_duplicates()) < needed:
+            if len(pd.DataFrame(scaled[inliers]).drop_duplicates()) < needed:
                 break
-            found = self._kmeans(scaled[kept], health[kept])
+            found = self._kmeans(scaled[inliers], health[inliers])
             sizes = np.bincount(found.labels_, minlength=self.n_grades)
             if not (small := sizes < max(MIN_SHARE * len(scaled), 2)).any():
-                self.n_outliers_ = len(scaled) - len(kept)
-                mean_health = np.bincount(found.labels_, health[kept]) / sizes
+                self.n_outliers_ = len(scaled) - len(inliers)
+                mean_health = np.bincount(found.labels_, health[inliers]) / sizes
                 return found.cluster_centers_[np.argsort(-mean_health, kind="stable")]
-            kept = kept[~small[found.labels_]]
+            inliers = inliers[~small[found.labels_]]
         raise TooFewRows(
             f"K-means cannot make {self.n_grades} grades of {len(scaled)} firm-years: it needs "
             f"{needed} distinct ones, and {MIN_SHARE:.0%} of them in each grade. Widen the "
             "sample, or lower labels.kmeans.grades or labels.kmeans.clip."
         )
+
+    def users_columns(self) -> list[str]:
+        """Those of the clustered columns that are not forewarn's own indicators."""
+        return [column for column in self.columns_ if column not in INDICATORS]
 
     def _health(self, X: pd.DataFrame) -> np.ndarray:
         """Each row's mean percentile on the measures of health."""

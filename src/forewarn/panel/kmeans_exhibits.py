@@ -1,4 +1,4 @@
-"""The report's tables on K-means grades."""
+"""The report's tables on K-means grades. Their Chinese is in ``translations/kmeans.yml``."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,7 @@ from sklearn.metrics import silhouette_score
 
 from forewarn.events import events_by_year, nearest_event
 from forewarn.exhibits import Exhibit
-from forewarn.indicators import INDICATORS, Indicator
+from forewarn.indicators import Indicator
 from forewarn.panel.grades import GRADES, HealthGrades, TooFewRows
 from forewarn.tables import DESIGNATED, KEY, RESTORED, Provenance
 
@@ -23,34 +23,6 @@ _TESTS = (
     "Descriptive only: the clusters were made to differ, and a firm's years are not independent."
 )
 _STATES = ("In distress at the year end", "Event in the next year", "Neither")
-_CHINESE = {
-    "K-means silhouette": "K 均值轮廓系数",
-    "Grades": "等级数",
-    "Silhouette": "轮廓系数",
-    "Share in the warning cluster": "预警类占比",
-    "Outliers set aside": "剔除的离群样本数",
-    "Outcome": "结果",
-    "chosen": "选用",
-    "K-means cluster profiles": "K 均值各类特征",
-    "Indicator": "指标",
-    "K-means cluster sizes": "K 均值各类规模",
-    "Grade": "等级",
-    "Firm-years": "公司年度数",
-    "Share": "占比",
-    "Tests of difference between the clusters": "各类差异检验",
-    "ANOVA F": "方差分析 F 值",
-    "ANOVA p-value": "方差分析 p 值",
-    "Kruskal-Wallis H": "Kruskal-Wallis H 值",
-    "Kruskal-Wallis p-value": "Kruskal-Wallis p 值",
-    "K-means grades against ST": "K 均值等级与 ST 交叉表",
-    "K-means grades against the recorded events": "K 均值等级与实际事件交叉表",
-    **dict(zip(_STATES, ("年末处于困境", "次年发生事件", "两者皆非"), strict=True)),
-    **dict(zip(GRADES[3], ("健康", "一般", "预警"), strict=True)),
-    **dict(zip(GRADES[4], ("无警", "轻警", "中警", "重警"), strict=True)),
-    _SILHOUETTE: "低于约 0.25 时，各等级只是同一总体的切分，并非彼此分离的群体。",
-    _PROFILES: "中位数。等级由 K 均值模型标注，并非 ST 认定。",
-    _TESTS: "仅供描述：聚类本就使各类不同，且同一公司的各年度并不独立。",
-}
 
 
 def _silhouettes(table: pd.DataFrame, grader: HealthGrades) -> pd.DataFrame:
@@ -103,7 +75,7 @@ def cluster_exhibits(
     """The silhouette, sizes, profiles and tests of difference of the clusters of ``table``."""
     grades = grader.predict(table)
     named = [known[column] for column in grader.columns_ if column in known]
-    chinese = _CHINESE | {indicator.english: indicator.chinese for indicator in named}
+    chinese = {indicator.english: indicator.chinese for indicator in named}
 
     def by_indicator(figures: pd.DataFrame) -> pd.DataFrame:
         figures = figures.rename(index={indicator.id: indicator.english for indicator in named})
@@ -114,14 +86,11 @@ def cluster_exhibits(
     medians = table[grader.columns_].astype(float).groupby(grades, observed=False).median().T
     tests = by_indicator(_differences(table, grades, grader))
     users_note = ""
-    if users := ", ".join(column for column in grader.columns_ if column not in INDICATORS):
+    if users := ", ".join(grader.users_columns()):
         users_note = f"Variables of your own are among those clustered: {users}."
-        chinese[users_note] = f"参与聚类的变量包括自定义变量：{users}。"
     return [
-        Exhibit("K-means silhouette", _silhouettes(table, grader), _SILHOUETTE, chinese=chinese),
-        Exhibit(
-            "K-means cluster sizes", sizes.reset_index(names="Grade"), users_note, chinese=chinese
-        ),
+        Exhibit("K-means silhouette", _silhouettes(table, grader), _SILHOUETTE),
+        Exhibit("K-means cluster sizes", sizes.reset_index(names="Grade"), users_note),
         Exhibit("K-means cluster profiles", by_indicator(medians), _PROFILES, chinese=chinese),
         Exhibit("Tests of difference between the clusters", tests, _TESTS, chinese=chinese),
     ]
@@ -132,5 +101,4 @@ def cross_exhibit(grades: pd.DataFrame, events: pd.DataFrame, provenance: Proven
     title = f"K-means grades against {'ST' if provenance.event == 'st' else 'the recorded events'}"
     source = provenance.label_source
     note = f"Firm-years. The events played no part in the clustering. Their source: {source}."
-    chinese = _CHINESE | {note: f"公司年度数。事件未参与聚类。事件来源：{source}。"}
-    return Exhibit(title, cross_table(grades[[*KEY, "grade"]], events), note, chinese=chinese)
+    return Exhibit(title, cross_table(grades[[*KEY, "grade"]], events), note)

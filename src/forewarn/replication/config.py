@@ -1,11 +1,11 @@
 """The ``replicate`` parameters."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from pydantic import BeforeValidator, Field, PositiveInt
+from pydantic import Field, PositiveInt
 
-from forewarn.config import Config
 from forewarn.features.inputs import OWN
+from forewarn.research.config import MatchConfig, Names, TailShare
 
 
 class Budget(NamedTuple):
@@ -24,26 +24,19 @@ PRESETS = {
 }
 
 
-def _split_on_plus(given: Any) -> Any:
-    """``--params`` splits on commas, so a list is written there as a+b."""
-    return given.split("+") if isinstance(given, str) else given
-
-
-Names = Annotated[list[str], BeforeValidator(_split_on_plus)]
-
-
-class ReplicateConfig(Config):
+class ReplicateConfig(MatchConfig):
     """``docs/replicate.md`` describes these. A limit that is None is the preset's."""
 
     preset: Literal["quick", "full"] = "quick"
     experiments: Names | None = None
     also: Names = Field(default=["cascade"])
+    add: Names = Field(default_factory=list)
     splits: PositiveInt | None = None
     years: PositiveInt | None = None
     max_rows: int | None = Field(default=None, ge=200)
     grid_points: PositiveInt | None = None
     variables: Names = Field(default=["paper", OWN], min_length=1)
-    winsorise: float = Field(default=0.01, ge=0, lt=0.5)
+    winsorise: TailShare = 0.01
 
     def budget(self) -> Budget:
         given = self.model_dump(include=set(Budget._fields), exclude_none=True)

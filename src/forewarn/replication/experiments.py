@@ -1,7 +1,7 @@
-"""What an experiment is. ``papers`` lists them, and ``trials`` runs any of them."""
+"""What an experiment is. ``papers`` lists them, and ``runner`` runs any of them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
 
 import pandas as pd
@@ -12,6 +12,9 @@ from forewarn.evaluation.folds import headline
 from forewarn.indicators import Indicator
 from forewarn.models.building import ModelConfig
 from forewarn.replication.config import Budget
+from forewarn.reporting.words import Words
+from forewarn.research.ablation import learnable_folds
+from forewarn.research.matching import Matching
 from forewarn.tables import KEY, Provenance
 
 SAME_YEAR = "Same-year cluster (circular)"
@@ -34,7 +37,7 @@ class Protocol(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class Task:
     """What is predicted: labelled firm-years, and walk-forward folds if the data has years."""
 
     name: str
@@ -49,6 +52,13 @@ class Target:
             folds = folds if len(folds) else None
         return cls(name, horizon, rows[[*KEY, "label"]].dropna(), folds)
 
+    def matched(self, matching: Matching | None) -> Self:
+        """On a matched sample, if one is asked for."""
+        if matching is None:
+            return self
+        folds = () if self.folds is None else learnable_folds(matching.sample(self.folds))
+        return replace(self, rows=matching.sample(self.rows), folds=folds if len(folds) else None)
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -57,7 +67,7 @@ class Variant:
     Attributes
     ----------
     labels
-        The row's headings. Rows that differ only in the last are compared with each other.
+        The row's headings, in English. Rows that differ only in the last are compared.
     cost
         Roughly the seconds that one fit on 10,000 rows takes under the full preset.
     printed
@@ -66,15 +76,18 @@ class Variant:
         Whether this is the paper's own method.
     train_share
         In place of the protocol's. Walking forward, the known rows are thinned in proportion.
+    entry_name
+        Its key under ``models``, if the model is one of forewarn's or the user's.
     """
 
     labels: dict[str, Any]
     model: ModelConfig
-    target: Target
+    task: Task
     cost: float
     printed: dict[str, float] = field(default_factory=dict)
     proposed: bool = False
     train_share: float | None = None
+    entry_name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +98,8 @@ class Experiment:
     ----------
     name
         As ``replicate.experiments`` takes it: the paper's name, a dot, and its own.
+    title, note
+        In the reader's language.
     threshold
         The probability from which a firm counts as flagged. "base rate" is where missing an event
         and a false alarm cost in inverse proportion to how common they are.
@@ -106,25 +121,49 @@ class Experiment:
 
 
 @dataclass(frozen=True)
-class Study:
-    """All that the experiments are made from. ``tables`` holds one table per feature set."""
+class Setup:
+    """All that the experiments are made from.
 
-    targets: Mapping[int, Target]
-    cluster_targets: Callable[[], list[Target]]
+    Attributes
+    ----------
+    tasks
+        By horizon.
+    kmeans_tasks
+        Makes the tasks of K-means labels, and names the user's variables among those clustered.
+    tables
+        One per feature set.
+    also
+        The entries of ``models`` that join Table 4.
+    added
+        The ids of the variables that join each paper's indicators.
+    """
+
+    tasks: Mapping[int, Task]
+    kmeans_tasks: Callable[[], tuple[list[Task], list[str]]]
     tables: Mapping[str, pd.DataFrame]
     indicators: Mapping[str, Indicator]
     provenance: Provenance
     also: Mapping[str, ModelConfig]
     budget: Budget
     seed: int
+    words: Words = field(default_factory=Words)
+    added: Sequence[str] = ()
+    matching: Matching | None = None
 
     @property
-    def headline(self) -> Target:
-        return self.targets[headline(list(self.targets), self.provenance.event == "st")]
+    def headline(self) -> Task:
+        return self.tasks[headline(list(self.tasks), self.provenance.event == "st")]
 
-    def at(self, *horizons: int) -> list[Target]:
+    def at(self, *horizons: int) -> list[Task]:
         """The paper's horizons, as far as the run has them, or else the headline one."""
-        return [self.targets[h] for h in horizons if h in self.targets] or [self.headline]
+        return [self.tasks[h] for h in horizons if h in self.tasks] or [self.headline]
+
+    def with_added(self, paper_set: str) -> list[str]:
+        """The indicators of a paper's model."""
+        return [paper_set, *self.added]
+
+    def title(self, key: str, task: Task, **values: Any) -> str:
+        return self.words(f"replicate_{key}", panel=self.words.phrase(task.name), **values)
 
 
 def entry(estimator: str, settings: Mapping[str, Any], **others: Any) -> ModelConfig:

@@ -8,23 +8,7 @@ from forewarn.evaluation.metrics import point_measures
 
 FALSE_ALARM_RATES = np.linspace(0, 1, 201)
 SAME_YEARS = "auc_same_years"
-
-HEADINGS = {
-    "auc": "AUC",
-    SAME_YEARS: "AUC, same years",
-    "average_precision": "AP",
-    "accuracy": "Accuracy",
-    "precision": "Precision",
-    "recall": "Recall",
-    "specificity": "Specificity",
-    "f1": "F1",
-    "brier": "Brier",
-    "type_i_error": "Type I",
-    "type_ii_error": "Type II",
-    "parameters": "Parameters",
-    "fit_seconds": "Fit (s)",
-    "score_seconds": "Score 1,000 (s)",
-}
+SAME_YEARS_EVENTS = "events_same_years"
 
 
 def auc(scores: pd.DataFrame) -> float:

@@ -1,4 +1,4 @@
-"""The training and test rows of a target, under a paper's protocol and walking forward."""
+"""The training and test rows of a task, under a paper's protocol and walking forward."""
 
 from itertools import islice
 from typing import NamedTuple
@@ -8,10 +8,10 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from forewarn.evaluation.backtest import Fit, plan_fits
+from forewarn.evaluation.store import digest
 from forewarn.models._sampling import thinned
 from forewarn.replication.config import Budget
-from forewarn.replication.experiments import Protocol, Target
-from forewarn.replication.kept import digest
+from forewarn.replication.experiments import Protocol, Task
 from forewarn.tables import KEY
 
 
@@ -26,12 +26,12 @@ class Split(NamedTuple):
 
 
 def _split(fit: Fit, truth: np.ndarray, max_rows: int | None, seed: int) -> Split:
-    kept, offset = thinned(fit.labels, max_rows, np.random.RandomState(seed))
+    drawn, offset = thinned(fit.labels, max_rows, np.random.RandomState(seed))
     # The full preset holds thousands of these.
     small = Fit(
         fit.horizon,
-        fit.train[kept].astype(np.int32),
-        fit.labels[kept].astype(np.int8),
+        fit.train[drawn].astype(np.int32),
+        fit.labels[drawn].astype(np.int8),
         fit.test.astype(np.int32),
         final=False,
     )
@@ -39,15 +39,15 @@ def _split(fit: Fit, truth: np.ndarray, max_rows: int | None, seed: int) -> Spli
 
 
 def random_splits(
-    index: pd.Index, target: Target, protocol: Protocol, budget: Budget, seed: int
+    index: pd.Index, task: Task, protocol: Protocol, budget: Budget, seed: int
 ) -> list[Split]:
     """Stratified draws of firm-years, which put one firm, and one year, on both sides."""
-    position = index.get_indexer(pd.MultiIndex.from_frame(target.rows[KEY]))
-    y = target.rows["label"].to_numpy(int)
+    position = index.get_indexer(pd.MultiIndex.from_frame(task.rows[KEY]))
+    y = task.rows["label"].to_numpy(int)
     draws = islice(protocol.splitter(seed).split(y, y), budget.splits)
     return [
         _split(
-            Fit(target.horizon, position[train], y[train], position[test], final=False),
+            Fit(task.horizon, position[train], y[train], position[test], final=False),
             y[test],
             budget.max_rows,
             seed,
@@ -56,19 +56,19 @@ def random_splits(
     ]
 
 
-def walked_years(target: Target, budget: Budget) -> list[int]:
+def walked_years(task: Task, budget: Budget) -> list[int]:
     """The backtest's latest labelled years."""
-    years = [] if target.folds is None else target.folds["fold"].unique()
+    years = [] if task.folds is None else task.folds["fold"].unique()
     return sorted(years, reverse=True)[: budget.years]
 
 
 def walk_splits(
-    index: pd.Index, target: Target, share: float, budget: Budget, seed: int
+    index: pd.Index, task: Task, share: float, budget: Budget, seed: int
 ) -> list[Split]:
     """Each of ``walked_years``, trained on ``share`` of the rows known by then."""
-    if target.folds is None:
+    if task.folds is None:
         return []
-    folds, splits = target.folds[target.folds["fold"].isin(walked_years(target, budget))], []
+    folds, splits = task.folds[task.folds["fold"].isin(walked_years(task, budget))], []
     for fit, scored in plan_fits(index, folds):
         if share < 1:
             train, _, labels, _ = train_test_split(

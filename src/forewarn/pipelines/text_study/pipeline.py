@@ -16,7 +16,7 @@ def create_pipeline() -> Pipeline:
         "folds": "folds",
         "provenance": "provenance",
         "imputer": "imputer",
-        "own": "params:indicators",
+        "own_indicators": "params:indicators",
         "seed": "params:seed",
         "n_jobs": "params:n_jobs",
     }

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import ParameterSampler
 
-from forewarn.features.inputs import OWN, FeatureConfig
+from forewarn.features.inputs import FeatureConfig
 from forewarn.models.building import ModelConfig
-from forewarn.replication.experiments import Experiment, Protocol, Study, Target, Variant, entry
+from forewarn.replication.experiments import Experiment, Protocol, Setup, Task, Variant, entry
+from forewarn.research.description import no_forecast
 
 # "50 times repeated ... 10-fold cross-validation, with each fold maintaining an 80:20 split."
 PROTOCOL = Protocol(10, repeats=50, train_share=0.8)
 MEASURES = ("auc", "precision", "recall", "f1", "brier")
-FEATURES = FeatureConfig(indicators=["paper", OWN], lags=0)
 HORIZON = 1
 PROPOSED = "LightGBM"
 
@@ -95,130 +95,107 @@ FIGURE_2 = {
 }
 
 
-def _printed(target: Target, figures: tuple[float, ...] = ()) -> dict[str, float]:
-    return dict(zip(MEASURES, figures, strict=False)) if target.horizon == HORIZON else {}
+def _printed(task: Task, figures: tuple[float, ...] = ()) -> dict[str, float]:
+    return dict(zip(MEASURES, figures, strict=False)) if task.horizon == HORIZON else {}
 
 
-def _learner(study: Study, name: str, **changes: Any) -> ModelConfig:
+def _features(setup: Setup) -> FeatureConfig:
+    return FeatureConfig(indicators=setup.with_added("paper"), lags=0)
+
+
+def _learner(setup: Setup, name: str, **changes: Any) -> ModelConfig:
     baseline, _, light = LEARNERS[name]
-    settings = (light if study.budget.light else {}) | changes
-    return entry(f"baselines.{baseline}", settings, features=FEATURES)
+    settings = (light if setup.budget.light else {}) | changes
+    return entry(f"baselines.{baseline}", settings, features=_features(setup))
 
 
-def _cascade(study: Study, learner: str = PROPOSED, **changes: Any) -> ModelConfig:
+def _cascade(setup: Setup, learner: str = PROPOSED, **changes: Any) -> ModelConfig:
     if learner != PROPOSED:
-        member = _learner(study, learner, calibrate=False)
+        member = _learner(setup, learner, calibrate=False)
         changes["estimator"] = member.model_dump(include={"estimator", "settings"})
     return entry(
-        "paper_cascade", changes | (LIGHT if study.budget.light else {}), features=FEATURES
+        "paper_cascade", changes | (LIGHT if setup.budget.light else {}), features=_features(setup)
     )
 
 
 def _cascade_row(
-    study: Study, target: Target, learner: str, printed: tuple, labels: dict, **others: Any
+    setup: Setup, task: Task, learner: str, printed: tuple, labels: dict, **others: Any
 ) -> Variant:
     return Variant(
         labels | {"Model": f"Cascade {learner}"},
-        _cascade(study, learner),
-        target,
+        _cascade(setup, learner),
+        task,
         MEMBERS * LEARNERS[learner][1],
-        _printed(target, printed),
+        _printed(task, printed),
         proposed=learner == PROPOSED,
         **others,
     )
 
 
-def _table_4(study: Study) -> list[Variant]:
+def _table_4(setup: Setup) -> list[Variant]:
     rows = []
-    for target in dict.fromkeys([*study.at(HORIZON), study.headline]):
-        at = {"Panel": target.name}
+    for task in dict.fromkeys([*setup.at(HORIZON), setup.headline]):
+        at = {"Panel": task.name}
         for name, printed in TABLE_4.items():
-            model, cost = _learner(study, name), LEARNERS[name][1]
-            rows.append(
-                Variant(at | {"Model": name}, model, target, cost, _printed(target, printed))
-            )
-        rows.append(_cascade_row(study, target, PROPOSED, TABLE_5[PROPOSED], at))
-        for name, model in study.also.items():
-            rows.append(Variant(at | {"Model": f"models.{name}"}, model, target, cost=2))
+            model, cost = _learner(setup, name), LEARNERS[name][1]
+            rows.append(Variant(at | {"Model": name}, model, task, cost, _printed(task, printed)))
+        rows.append(_cascade_row(setup, task, PROPOSED, TABLE_5[PROPOSED], at))
+        for name, model in setup.also.items():
+            labels = at | {"Model": f"models.{name}"}
+            rows.append(Variant(labels, model, task, cost=2, entry_name=name))
     return rows
 
 
-def _booster_row(study: Study, target: Target, labels: dict, settings: dict) -> Variant:
+def _booster_row(setup: Setup, task: Task, labels: dict, settings: dict) -> Variant:
     booster = {name: value for name, value in settings.items() if name != "n_rounds"}
     rounds, trees = settings.get("n_rounds", 10), settings.get("n_estimators", 50)
     cost = MEMBERS * LEARNERS[PROPOSED][1] * rounds / 10 * trees / 50
-    return Variant(labels, _cascade(study, booster=booster, n_rounds=rounds), target, cost)
+    return Variant(labels, _cascade(setup, booster=booster, n_rounds=rounds), task, cost)
 
 
-def _grid(study: Study, target: Target) -> list[Variant]:
+def _grid(setup: Setup, task: Task) -> list[Variant]:
     grid = {name: list(values) for name, values in TABLE_2.items()}
-    if study.budget.light:
+    if setup.budget.light:
         grid |= {"n_estimators": [100], "n_rounds": [LIGHT["n_rounds"]]}
-    points = ParameterSampler(grid, study.budget.grid_points, random_state=study.seed)
+    points = ParameterSampler(grid, setup.budget.grid_points, random_state=setup.seed)
     rows = []
     for number, point in enumerate(points, 1):
         labels = {"Point": str(number)} | {name: f"{point[name]:.3g}" for name in grid}
-        rows.append(_booster_row(study, target, labels, point))
+        rows.append(_booster_row(setup, task, labels, point))
     return rows
 
 
-def experiments(study: Study) -> list[Experiment]:
-    (target,) = study.at(HORIZON)
-    caveat = ""
-    if target.horizon == 1 and study.provenance.event == "st" and study.provenance.dated:
-        caveat = " T-1 is no forecast: ST is announced with the very report that is scored."
+def _sweep(setup: Setup, task: Task, setting: str) -> list[Variant]:
+    heading, values, few = FIGURE_2[setting]
+    return [
+        _booster_row(setup, task, {heading: value}, {setting: value})
+        for value in (few if setup.budget.light else values)
+    ]
 
-    def table(name: str, title: str, note: str, rows: list[Variant], **others: Any) -> Experiment:
-        usual = Experiment(
-            f"cascade.{name}", f"Cascade, {title}", note + caveat, PROTOCOL, MEASURES, rows
-        )
+
+def experiments(setup: Setup) -> list[Experiment]:
+    (task,), words = setup.at(HORIZON), setup.words
+
+    def table(name: str, notes: list[str], rows: list[Variant], **others: Any) -> Experiment:
+        note = [words(f"replicate_{key}") for key in notes]
+        note += [words("thesis_no_forecast")] * no_forecast(task.horizon, setup.provenance)
+        title = setup.title(name, task)
+        usual = Experiment(f"cascade.{name}", title, " ".join(note), PROTOCOL, MEASURES, rows)
         return replace(usual, **others)
 
-    flagged = "A firm is flagged from a probability of 0.5."
-    learners = [_cascade_row(study, target, name, TABLE_5[name], {}) for name in TABLE_5]
+    learners = [_cascade_row(setup, task, name, TABLE_5[name], {}) for name in TABLE_5]
     shares = [
-        _cascade_row(study, target, name, printed, {"Training share": share}, train_share=share)
+        _cascade_row(setup, task, name, printed, {"Training share": share}, train_share=share)
         for share, by_learner in TABLE_6.items()
         for name, printed in by_learner.items()
     ]
-    sweeps = [
-        table(
-            heading.lower(),
-            f"Figure 2, {heading.lower()} at {target.name}",
-            "The paper finds 50 trees of 70 leaves best.",
-            [
-                _booster_row(study, target, {heading: value}, {setting: value})
-                for value in (few if study.budget.light else values)
-            ],
-            measures=["auc"],
-            chart="sweep",
-        )
-        for setting, (heading, values, few) in FIGURE_2.items()
-    ]
+    sweep: dict[str, Any] = {"measures": ["auc"], "chart": "sweep"}
+    search = {"protocol": PROTOCOL._replace(repeats=1), "measures": ["auc"], "search": True}
     return [
-        table(
-            "table4",
-            "Table 4 and Figure 1",
-            f"{flagged} Rows named models.* keep their own settings and features.",
-            _table_4(study),
-            chart="roc",
-        ),
-        table("table5", f"Table 5, base learners at {target.name}", flagged, learners),
-        table(
-            "table6",
-            f"Table 6, training share at {target.name}",
-            f"{flagged} Walking forward, 0.8 stands for all rows known by then.",
-            shares,
-        ),
-        *sweeps,
-        table(
-            "grid",
-            f"Table 2, grid search at {target.name}",
-            "Points drawn at random from the grid. The best row was picked by its test rows and "
-            "flatters. Walking forward, a last row takes each year the best AP of years before.",
-            _grid(study, target),
-            protocol=PROTOCOL._replace(repeats=1),
-            measures=["auc"],
-            search=True,
-        ),
+        table("table4", ["flagged", *["also"] * bool(setup.also)], _table_4(setup), chart="roc"),
+        table("table5", ["flagged"], learners),
+        table("table6", ["flagged", "table6_note"], shares),
+        table("trees", ["figure2_note"], _sweep(setup, task, "n_estimators"), **sweep),
+        table("leaves", ["figure2_note"], _sweep(setup, task, "num_leaves"), **sweep),
+        table("grid", ["grid_note"], _grid(setup, task), **search),
     ]

@@ -2,16 +2,13 @@
 
 from typing import Any
 
-from forewarn.features.inputs import OWN, FeatureConfig
-from forewarn.replication.experiments import Experiment, Protocol, Study, Variant, entry
+from forewarn.features.inputs import FeatureConfig
+from forewarn.replication.experiments import Experiment, Protocol, Setup, Variant, entry
 
 # The paper names both an 80:20 split and k folds.
 PROTOCOL = Protocol(5)
 MEASURES = ("accuracy", "recall", "f1", "auc")
 COSTS = ("parameters", "fit_seconds", "score_seconds")
-FEATURES = FeatureConfig(
-    sets="available", indicators=["hybrid", OWN], lagged=["hybrid", OWN], lags=4
-)
 LIGHT = {"max_epochs": 2, "n_folds": 2, "max_tokens": 16, "trees": {"n_estimators": 50}}
 PROPOSED = "XGBoost-CNN-BiLSTM"
 COST = 100
@@ -27,30 +24,28 @@ PRINTED = {
     PROPOSED: {"accuracy": 0.9384, "recall": 0.9575, "f1": 0.9262, "auc": 0.9243},
     "With GRU": {"accuracy": 0.8701, "recall": 0.9143},
 }
-_NOTE = (
-    "The journal retracted this paper in February 2026, so its printed figures, which are for the "
-    "S&P 500, are no target. A firm is flagged from a probability of 0.5."
-)
 _SPELLING = {"xgboost": "XGBoost", "lightgbm": "LightGBM"} | {
     word: word.upper() for word in ("cnn", "lstm", "gru")
 }
 
 
-def _row(study: Study, name: str, changes: dict[str, Any]) -> Variant:
-    settings = changes | (LIGHT if study.budget.light else {})
+def _row(setup: Setup, name: str, changes: dict[str, Any]) -> Variant:
+    settings = changes | (LIGHT if setup.budget.light else {})
+    indicators = setup.with_added("hybrid")
+    whole = FeatureConfig(sets="available", indicators=indicators, lagged=indicators, lags=4)
     # Without earlier years or text, only the booster and the dense layers have any input.
-    flat = FeatureConfig(indicators=FEATURES.indicators, lags=0)
+    flat = FeatureConfig(indicators=indicators, lags=0)
     network = settings.get("network", True)
     model = entry(
         "paper_hybrid",
         settings,
-        features=flat if name == "XGBoost-MLP" else FEATURES,
+        features=flat if name == "XGBoost-MLP" else whole,
         raw=True,
         extra="torch" if network else None,
     )
     cost = COST if network else 2
     return Variant(
-        {"Model": name}, model, study.headline, cost, PRINTED.get(name, {}), name == PROPOSED
+        {"Model": name}, model, setup.headline, cost, PRINTED.get(name, {}), name == PROPOSED
     )
 
 
@@ -59,7 +54,7 @@ def _in_words(ablation: str) -> str:
     return words[0].upper() + words[1:]
 
 
-def experiments(study: Study) -> list[Experiment]:
+def experiments(setup: Setup) -> list[Experiment]:
     from forewarn.models import HYBRID_ABLATIONS
 
     ablations = {_in_words(name): changes for name, changes in HYBRID_ABLATIONS.items()}
@@ -67,11 +62,11 @@ def experiments(study: Study) -> list[Experiment]:
     return [
         Experiment(
             f"hybrid.{name}",
-            f"Hybrid, {name} at {study.headline.name}",
-            _NOTE,
+            setup.title(name, setup.headline),
+            " ".join(setup.words(f"replicate_{key}") for key in ("retracted", "flagged")),
             PROTOCOL,
             measures,
-            [*(_row(study, *variant) for variant in variants.items()), _row(study, PROPOSED, {})],
+            [*(_row(setup, *variant) for variant in variants.items()), _row(setup, PROPOSED, {})],
         )
         for name, (variants, measures) in tables.items()
     ]

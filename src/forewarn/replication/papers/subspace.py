@@ -2,14 +2,13 @@
 
 from itertools import combinations
 
-from forewarn.columns import FINANCIAL, SENTIMENT, TEXT
-from forewarn.features.inputs import OWN, FeatureConfig, available_sets
-from forewarn.replication.experiments import Experiment, Protocol, Study, Target, Variant, entry
+from forewarn.features.inputs import FeatureConfig, available_sets
+from forewarn.replication.experiments import Experiment, Protocol, Setup, Task, Variant, entry
+from forewarn.research.feature_sets import SYMBOLS
 
 PROTOCOL = Protocol(10, repeats=10)
 MEASURES = ("accuracy", "auc", "type_i_error", "type_ii_error")
 HORIZONS = (3, 4, 5)
-SET_NAMES = {FINANCIAL: "F1", SENTIMENT: "F2", TEXT: "F3"}
 PLAIN, PROPOSED = "Random subspace", "WFAIB_RS"
 RATIO = 0.5
 RATIOS, FEW_RATIOS = [tenths / 10 for tenths in range(1, 10)], [0.1, 0.5, 0.9]
@@ -35,63 +34,57 @@ METHODS: dict[str, tuple[str, float, dict, dict]] = {
 # Our copy lacks the tables. Its text ties only these figures, all of F1+F2+F3, to one cell.
 PRINTED = {3: {"auc": 0.9524}, 4: {"auc": 0.943}, 5: {"auc": 0.9591, "accuracy": 0.9767}}
 
-_NOTE = (
-    "F1 is financial, F2 sentiment and F3 text. A firm is flagged above the training rows' share "
-    "of events, which is what the paper's class costs amount to. Type I is a missed event, and "
-    "type II a false alarm."
-)
-
 
 def _row(
-    study: Study, target: Target, method: str, sets: tuple, labels: dict, ratio: float = RATIO
+    setup: Setup, task: Task, method: str, sets: tuple, labels: dict, ratio: float = RATIO
 ) -> Variant:
     estimator, cost, settings, light = METHODS[method]
-    settings = settings | (light if study.budget.light else {})
+    settings = settings | (light if setup.budget.light else {})
     settings |= {PLAIN: {"max_features": ratio}, PROPOSED: {"subspace_ratio": ratio}}.get(
         method, {}
     )
-    features = FeatureConfig(sets=list(sets), indicators=["paper", OWN], lags=0)
+    features = FeatureConfig(sets=list(sets), indicators=setup.with_added("paper"), lags=0)
     proposed = method == PROPOSED and "Features" in labels
-    printed = PRINTED.get(target.horizon, {}) if proposed and len(sets) == len(SET_NAMES) else {}
+    printed = PRINTED.get(task.horizon, {}) if proposed and len(sets) == len(SYMBOLS) else {}
     model = entry(estimator, settings, features=features)
-    return Variant(labels, model, target, cost, printed, proposed)
+    return Variant(labels, model, task, cost, printed, proposed)
 
 
-def _methods(study: Study, target: Target) -> Experiment:
-    present = available_sets(study.tables)
+def _methods(setup: Setup, task: Task) -> Experiment:
+    present = available_sets(setup.tables)
     choices = [sets for n in range(len(present)) for sets in combinations(present, n + 1)]
     rows = [
         _row(
-            study,
-            target,
+            setup,
+            task,
             method,
             sets,
-            {"Features": "+".join(SET_NAMES[name] for name in sets), "Method": method},
+            {"Features": "+".join(SYMBOLS[name] for name in sets), "Method": method},
         )
         for sets in choices
         for method in METHODS
     ]
-    note = f"{_NOTE} The subspace ratio is {RATIO}."
-    if len(present) < len(SET_NAMES):
-        note += " The data has no documents, so F2 and F3 are left out."
-        if printed := PRINTED.get(target.horizon):
-            note += f" With all three, the paper prints an AUC of {printed['auc']}."
-    title = f"Subspace, methods by feature set at {target.name}"
+    notes = [setup.words("replicate_methods_note", ratio=RATIO)]
+    if len(present) < len(SYMBOLS):
+        notes.append(setup.words("replicate_no_documents"))
+        if printed := PRINTED.get(task.horizon):
+            notes.append(setup.words("replicate_all_three", auc=printed["auc"]))
+    title, note = setup.title("methods", task), " ".join(notes)
     return Experiment("subspace.methods", title, note, PROTOCOL, MEASURES, rows, "base rate")
 
 
-def _ratios(study: Study, target: Target) -> Experiment:
-    sets = tuple(available_sets(study.tables))
+def _ratios(setup: Setup, task: Task) -> Experiment:
+    sets = tuple(available_sets(setup.tables))
     rows = [
-        _row(study, target, method, sets, {"Method": method, "Subspace ratio": ratio}, ratio)
+        _row(setup, task, method, sets, {"Method": method, "Subspace ratio": ratio}, ratio)
         for method in (PROPOSED, PLAIN)
-        for ratio in (FEW_RATIOS if study.budget.light else RATIOS)
+        for ratio in (FEW_RATIOS if setup.budget.light else RATIOS)
     ]
-    title, note = f"Subspace, ratio at {target.name}", "On all the feature sets that the data has."
+    title, note = setup.title("ratio", task), setup.words("replicate_ratio_note")
     return Experiment("subspace.ratio", title, note, PROTOCOL, ["auc"], rows, "base rate", "sweep")
 
 
-def experiments(study: Study) -> list[Experiment]:
-    targets = study.at(*HORIZONS)
-    swept = targets[:1] if study.budget.light else targets
-    return [*(_methods(study, t) for t in targets), *(_ratios(study, t) for t in swept)]
+def experiments(setup: Setup) -> list[Experiment]:
+    tasks = setup.at(*HORIZONS)
+    swept = tasks[:1] if setup.budget.light else tasks
+    return [*(_methods(setup, t) for t in tasks), *(_ratios(setup, t) for t in swept)]

@@ -1,4 +1,4 @@
-"""The one runner: turns experiments into independent fits, and runs those not yet kept."""
+"""The one runner: turns experiments into independent fits, and runs those not yet stored."""
 
 import logging
 import time
@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,13 +15,13 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from forewarn.evaluation.backtest import Fit, fit_and_score, with_progress
+from forewarn.evaluation.store import FitStore, digest, model_digest
 from forewarn.evaluation.workers import Job, Workers
 from forewarn.features.inputs import build_features
 from forewarn.models import one_thread
 from forewarn.models.building import ModelConfig, build_model
-from forewarn.replication.experiments import Experiment, Study, Variant
-from forewarn.replication.kept import Fitted, KeptFits, digest, model_digest
-from forewarn.replication.measures import SAME_YEARS, auc, measure, roc
+from forewarn.replication.experiments import Experiment, Setup, Variant
+from forewarn.replication.measures import SAME_YEARS, SAME_YEARS_EVENTS, auc, measure, roc
 from forewarn.replication.splits import Split, random_splits, walk_splits, walked_years
 from forewarn.tables import KEY
 from forewarn.watchlist.forecaster import log_odds
@@ -30,6 +31,15 @@ logger = logging.getLogger(__name__)
 RANDOM, WALK = "Paper's protocol", "Walk-forward"
 # Ten folds need an event each.
 MIN_EVENTS = 10
+
+
+class Fitted(NamedTuple):
+    """The held-out rows' probabilities, and what the fit took. A model may not count parameters."""
+
+    scores: np.ndarray
+    fit_seconds: float
+    score_seconds: float
+    parameters: float
 
 
 def _fit(model: Pipeline, fit: Fit, trials: int, seed: int, X: pd.DataFrame) -> Fitted:
@@ -45,7 +55,7 @@ def _fit(model: Pipeline, fit: Fit, trials: int, seed: int, X: pd.DataFrame) -> 
 
 
 @dataclass
-class Trial:
+class Evaluation:
     """One model on one set of splits. Results are filed by split, in whatever order they come."""
 
     experiment: Experiment
@@ -72,12 +82,13 @@ class Trial:
             probability = expit(log_odds(probability) + split.offset)
         alert = probability >= (split.base_rate if threshold == "base rate" else threshold)
         rows = pd.DataFrame({"label": split.truth, "probability": probability, "alert": alert})
-        self.figures[number] = measure(rows) | dict(
-            zip(Fitted._fields[1:], fitted[1:], strict=True)
-        )
+        costs = {name: float(getattr(fitted, name)) for name in Fitted._fields[1:]}
+        self.figures[number] = measure(rows) | costs
         self.curves[number] = roc(rows)
         rows = rows.set_axis(index[split.fit.test]).reset_index()
-        self.figures[number][SAME_YEARS] = auc(rows[rows["fiscal_year"].isin(self.walked)])
+        if self.walked:
+            same = rows[rows["fiscal_year"].isin(self.walked)]
+            self.figures[number] |= {SAME_YEARS: auc(same), SAME_YEARS_EVENTS: same["label"].sum()}
         if number < self.held:
             self.scores[number] = rows
 
@@ -88,21 +99,20 @@ class Trial:
 class Runner:
     """Variants that several tables share are fitted once."""
 
-    def __init__(self, study: Study, imputer: BaseEstimator) -> None:
-        self.study, self._imputer = study, imputer
-        self._rows = study.tables["financial"][KEY]
+    def __init__(self, setup: Setup, imputer: BaseEstimator) -> None:
+        self.setup, self._imputer = setup, imputer
+        self._rows = setup.tables["financial"][KEY]
         self._index = pd.MultiIndex.from_frame(self._rows)
         self._tables: dict[str, pd.DataFrame] = {}
         self._digests: dict[str, str] = {}
         self._splits: dict[tuple, list[Split]] = {}
-        self._trials: dict[tuple, Trial] = {}
+        self._evaluations: dict[tuple, Evaluation] = {}
 
     def _table(self, config: ModelConfig) -> str:
-        name = config.features.model_dump_json()
+        features = config.features_for(self.setup.tables)
+        name = features.model_dump_json()
         if name not in self._tables:
-            X = build_features(
-                self._rows, self.study.tables, config.features, self.study.indicators
-            )
+            X = build_features(self._rows, self.setup.tables, features, self.setup.indicators)
             self._tables[name], self._digests[name] = X, digest(X)
         return name
 
@@ -110,15 +120,15 @@ class Runner:
         """Why this variant cannot run on this data, if it cannot."""
         if extra := variant.model.missing_extra():
             return f"{extra} is not installed"
-        if np.bincount(variant.target.rows["label"].astype(int), minlength=2).min() < MIN_EVENTS:
-            return f"{variant.target.name} has fewer than {MIN_EVENTS} rows of one outcome"
+        if np.bincount(variant.task.rows["label"].astype(int), minlength=2).min() < MIN_EVENTS:
+            return f"{variant.task.name} has fewer than {MIN_EVENTS} rows of one outcome"
         if self._tables[self._table(variant.model)].isna().all(axis=None):
             return "the data has none of its inputs"
         return None
 
     def _design(self, experiment: Experiment, variant: Variant, source: str) -> tuple:
         """Which splits these are. They are made when first asked for."""
-        protocol, budget, share = experiment.protocol, self.study.budget, 1.0
+        protocol, budget, share = experiment.protocol, self.setup.budget, 1.0
         if variant.train_share and protocol.train_share:
             share = variant.train_share / protocol.train_share
             protocol = protocol._replace(train_share=variant.train_share)
@@ -126,63 +136,74 @@ class Runner:
         make = partial(walk_splits, share=share)
         if source == RANDOM:
             make = partial(random_splits, protocol=protocol)
-        design = (variant.target, *make.keywords.values())
+        design = (variant.task, *make.keywords.values())
         if design not in self._splits:
             self._splits[design] = make(
-                self._index, variant.target, budget=budget, seed=self.study.seed
+                self._index, variant.task, budget=budget, seed=self.setup.seed
             )
         return design
 
-    def trial(self, experiment: Experiment, variant: Variant, source: str) -> Trial:
+    def evaluation(self, experiment: Experiment, variant: Variant, source: str) -> Evaluation:
         design = self._design(experiment, variant, source)
         key = (variant.model.model_dump_json(), design, experiment.threshold)
-        if key not in self._trials:
+        if key not in self._evaluations:
             model = build_model(experiment.name, variant.model, self._imputer)
             table, splits = self._table(variant.model), self._splits[design]
             inputs = digest(model_digest(model), variant.model.trials, self._digests[table])
             held = len(splits)
             if source == RANDOM:
-                held = experiment.protocol.n_splits if variant.target.folds is None else 0
-            walked = walked_years(variant.target, self.study.budget) if source == RANDOM else []
-            self._trials[key] = Trial(
+                held = experiment.protocol.n_splits if variant.task.folds is None else 0
+            walked = walked_years(variant.task, self.setup.budget) if source == RANDOM else []
+            self._evaluations[key] = Evaluation(
                 experiment, variant, model, table, splits, inputs, held, walked
             )
-        return self._trials[key]
+        return self._evaluations[key]
 
-    def run(self, experiments: Sequence[Experiment], kept: KeptFits, workers: Workers) -> None:
+    def run(
+        self, experiments: Sequence[Experiment], store: FitStore | None, workers: Workers
+    ) -> None:
         for experiment in experiments:
             for variant in experiment.variants:
                 if not self.obstacle(variant):
-                    self.trial(experiment, variant, RANDOM)
-                    self.trial(experiment, variant, WALK)
-        waiting = self._resume(kept)
+                    self.evaluation(experiment, variant, RANDOM)
+                    self.evaluation(experiment, variant, WALK)
+        waiting = self._resume(store)
         if not waiting:
             return
-        if not self.study.budget.light:
+        if not self.setup.budget.light:
             _announce(waiting, workers.size())
-        jobs = (self._job(trial, number) for trial, number in waiting)
+        jobs = (self._job(evaluation, number) for evaluation, number in waiting)
         results = workers.run(jobs, self._tables)
         for position, fitted in with_progress(results, len(waiting), "replicate"):
-            trial, number = waiting[position]
-            kept.put(trial.key(number), fitted)
-            trial.record(number, fitted, self._index)
+            evaluation, number = waiting[position]
+            if store is not None:
+                store.put(evaluation.key(number), **fitted._asdict())
+                store.fitted += 1
+            evaluation.record(number, fitted, self._index)
 
-    def _resume(self, kept: KeptFits) -> list[tuple[Trial, int]]:
-        """Record the fits that are kept, and return the others."""
-        fits = [(trial, n) for trial in self._trials.values() for n in range(len(trial.splits))]
+    def _resume(self, store: FitStore | None) -> list[tuple[Evaluation, int]]:
+        """Record the fits that are stored, and return the others."""
+        fits = [
+            (evaluation, n)
+            for evaluation in self._evaluations.values()
+            for n in range(len(evaluation.splits))
+        ]
         waiting = []
-        for trial, number in fits:
-            if fitted := kept.get(trial.key(number)):
-                trial.record(number, fitted, self._index)
+        for evaluation, number in fits:
+            if store is not None and (stored := store.get(evaluation.key(number))):
+                store.reused += 1
+                evaluation.record(
+                    number, Fitted._make(stored[name] for name in Fitted._fields), self._index
+                )
             else:
-                waiting.append((trial, number))
+                waiting.append((evaluation, number))
         if done := len(fits) - len(waiting):
-            logger.info("replicate: %d of %d fits are kept from earlier runs", done, len(fits))
+            logger.info("replicate: %d of %d fits are reused from earlier runs", done, len(fits))
         return waiting
 
-    def _job(self, trial: Trial, number: int) -> Job:
-        fit, trials = trial.splits[number].fit, trial.variant.model.trials
-        return Job(partial(_fit, trial.model, fit, trials, self.study.seed), trial.table)
+    def _job(self, evaluation: Evaluation, number: int) -> Job:
+        fit, trials = evaluation.splits[number].fit, evaluation.variant.model.trials
+        return Job(partial(_fit, evaluation.model, fit, trials, self.setup.seed), evaluation.table)
 
 
 def roughly(seconds: float) -> str:
@@ -196,17 +217,17 @@ def roughly(seconds: float) -> str:
     return "a minute"
 
 
-def _announce(waiting: list[tuple[Trial, int]], workers: int) -> None:
+def _announce(waiting: list[tuple[Evaluation, int]], workers: int) -> None:
     seconds: dict[str, float] = defaultdict(float)
-    for trial, number in waiting:
+    for evaluation, number in waiting:
         # Below a few thousand rows, a fit's fixed costs rule.
-        size = (len(trial.splits[number].fit.train) + 2000) / 12_000
-        seconds[trial.experiment.name] += trial.variant.cost * size / workers
+        size = (len(evaluation.splits[number].fit.train) + 2000) / 12_000
+        seconds[evaluation.experiment.name] += evaluation.variant.cost * size / workers
     logger.info(
         "replicate: expect roughly %s on %d worker(s), give or take a factor of three",
         roughly(sum(seconds.values())),
         workers,
     )
-    for name, own in seconds.items():
-        logger.info("  %s: %s", name, roughly(own))
-    logger.info("Stop at any time: finished fits are kept. docs/replicate.md shows shorter runs.")
+    for name, needed in seconds.items():
+        logger.info("  %s: %s", name, roughly(needed))
+    logger.info("Stop at any time: finished fits are stored. docs/replicate.md shows shorter runs.")

@@ -1,4 +1,4 @@
-"""K-means labels, as targets for the factor-BP paper's experiment."""
+"""K-means labels, as tasks for the factor-BP paper's experiment."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -13,12 +13,12 @@ from forewarn.indicators import Indicator
 from forewarn.panel.grades import HealthGrades, KMeansConfig, TooFewRows, fit_grades, in_warning
 from forewarn.panel.kmeans_labels import grade_outcomes, grade_rows, outcome_vintages
 from forewarn.panel.labels import label
-from forewarn.replication.experiments import SAME_YEAR, Target
+from forewarn.replication.experiments import SAME_YEAR, Task
 from forewarn.tables import KEY
 
 
 @dataclass(frozen=True)
-class Clusters:
+class KMeansTasks:
     """Random splits use one clustering of all years, as the paper does. The walk refits it.
 
     ``table`` holds the indicators of the firm-years to grade, and ``years`` limits the walk.
@@ -33,7 +33,8 @@ class Clusters:
     years: int | None
     seed: int
 
-    def targets(self) -> list[Target]:
+    def make(self) -> tuple[list[Task], list[str]]:
+        """The tasks, and the user's variables among those clustered."""
         year = self.table["fiscal_year"]
 
         @cache
@@ -42,15 +43,17 @@ class Clusters:
 
         grades = grade_rows(self.table, grader(year.max()))
         rows = grades.assign(label=in_warning(grades["grade"]))
+        users = grader(year.max()).users_columns()
         if year.nunique() == 1:
-            return [Target.of(SAME_YEAR, 1, rows, None)]
+            return [Task.of(SAME_YEAR, 1, rows, None)], users
         scored = [t for t in backtest_years(year, self.backtest) if t > year.min()]
         folds = [self._same_year_fold(grader, t) for t in scored[::-1][: self.years]]
-        same_year = Target.of(SAME_YEAR, 1, rows, pd.concat(folds) if folds else None)
-        return [same_year, self._entry(grader, grades, [t for t in scored if t < year.max()])]
+        same_year = Task.of(SAME_YEAR, 1, rows, pd.concat(folds) if folds else None)
+        entry = self._entry(grader, grades, [t for t in scored if t < year.max()])
+        return [same_year, entry], users
 
     def _same_year_fold(self, grader: Callable[[int], HealthGrades], year: int) -> pd.DataFrame:
-        """Clusters and training rows end with the year before."""
+        """The clusters and the training rows end with the year before."""
         rows = self.table[self.table["fiscal_year"] <= year]
         fold = rows[KEY].assign(horizon=1, fold=year, training=rows["fiscal_year"] < year)
         try:
@@ -60,7 +63,7 @@ class Clusters:
 
     def _entry(
         self, grader: Callable[[int], HealthGrades], grades: pd.DataFrame, years: list[int]
-    ) -> Target:
+    ) -> Task:
         outcomes_of = partial(
             grade_outcomes,
             events=self.events,
@@ -77,4 +80,4 @@ class Clusters:
             with suppress(ForewarnError):
                 folds = walk_forward_folds(vintages, [1], self.backtest.model_copy(update=limits))
         rows = outcomes.assign(label=label(outcomes, 1))
-        return Target.of("Entering the cluster next year", 1, rows, folds)
+        return Task.of("Entering the cluster next year", 1, rows, folds)

@@ -1,4 +1,4 @@
-"""A small made-up panel, and a study of it."""
+"""A small made-up panel, and a setup of it."""
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,9 @@ from forewarn.features.imputer import PanelImputer
 from forewarn.features.inputs import FeatureConfig
 from forewarn.indicators import INDICATORS
 from forewarn.replication.config import Budget
-from forewarn.replication.experiments import Experiment, Protocol, Study, Target, Variant, entry
+from forewarn.replication.experiments import Experiment, Protocol, Setup, Task, Variant, entry
 from forewarn.replication.results import gather_results
-from forewarn.replication.trials import Runner
+from forewarn.replication.runner import Runner
 from forewarn.tables import KEY, Provenance
 
 FEATURES = FeatureConfig(indicators=["own"], lagged=[], lags=0)
@@ -33,7 +33,7 @@ def folds(table):
     return pd.concat(
         [
             rows[rows["fiscal_year"] <= year].assign(
-                fold=year, training=lambda own, year=year: own["fiscal_year"] < year
+                fold=year, training=lambda fold, year=year: fold["fiscal_year"] < year
             )
             for year in SCORED
         ],
@@ -41,10 +41,10 @@ def folds(table):
     )
 
 
-def study(table, budget=UNLIMITED, dated=True, seed=0):
-    return Study(
-        targets={1: Target.of("T-1", 1, table, folds(table) if dated else None)},
-        cluster_targets=list,
+def make_setup(table, budget=UNLIMITED, dated=True, seed=0):
+    return Setup(
+        tasks={1: Task.of("T-1", 1, table, folds(table) if dated else None)},
+        kmeans_tasks=lambda: ([], []),
         tables={"financial": table.drop(columns="label")},
         indicators=INDICATORS,
         provenance=Provenance(dated=dated),
@@ -54,14 +54,14 @@ def study(table, budget=UNLIMITED, dated=True, seed=0):
     )
 
 
-def experiment(own, models=None, protocol=Protocol(3, repeats=2), **others):  # noqa: B008
+def experiment(setup, models=None, protocol=Protocol(3, repeats=2), **others):  # noqa: B008
     """``models`` maps a baseline to its settings. The last is the paper's method."""
     models = models or {"decision_tree": {}, "logit": {"C": 1}}
     variants = [
         Variant(
             {"Model": name},
             entry(f"baselines.{name}", settings, features=FEATURES),
-            own.headline,
+            setup.headline,
             cost=6000,
             printed={"auc": 0.123},
             proposed=name == list(models)[-1],
@@ -71,7 +71,7 @@ def experiment(own, models=None, protocol=Protocol(3, repeats=2), **others):  # 
     return Experiment("test.one", "One", "", protocol, ["auc", "recall"], variants, **others)
 
 
-def run(own, experiments, kept, workers=Workers()):  # noqa: B008
-    runner = Runner(own, PanelImputer())
-    runner.run(experiments, kept, workers)
+def run(setup, experiments, store, workers=Workers()):  # noqa: B008
+    runner = Runner(setup, PanelImputer())
+    runner.run(experiments, store, workers)
     return gather_results(experiments, runner)

@@ -1,0 +1,1 @@
+"""Tests of a variable, and tables for a paper."""
