@@ -151,6 +151,13 @@ def test_a_flash_report_is_not_taken_for_a_statement(folder, vendor):
     assert len(market.statements) == 3
 
 
+def test_an_undated_notice_is_never_public(folder):
+    write(folder, "express.csv", FLASH_REPORTS["Tushare"].replace("20210226", ""))
+    market = read_market(folder)
+    assert market.announcements.empty
+    assert dropped(market, "Tushare express") == {"read": 1, "no day of publication": 1}
+
+
 def test_a_period_is_never_guessed(folder):
     write(folder, "flash.csv", FLASH_REPORTS["akshare"])
     with pytest.raises(ForewarnError, match=r"flash.csv does not say which period.*file's name"):

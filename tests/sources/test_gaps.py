@@ -11,6 +11,7 @@ from forewarn.errors import ForewarnError
 from forewarn.panel.labels import HORIZONS, label, observed_through, outcomes
 from forewarn.panel.rows import annual_reports, firm_years
 from forewarn.sources import SourceConfig, read_market
+from forewarn.sources.events.gaps import unrecorded_years
 from forewarn.sources.simulation import DemoConfig, write_demo_market
 from tests.sources.markets import write
 
@@ -110,6 +111,16 @@ def write_market(folder, changes, years=range(2010, 2020)):
 )
 def test_gaps_of_one_exchange_and_of_part_of_a_year(tmp_path, changes, expected):
     assert write_market(tmp_path, changes).to_dict() == expected
+
+
+def test_a_late_season_and_the_first_months_of_1998_are_no_gaps():
+    usual = [
+        f"{y}-{m:02}-{d:02}" for y in range(2000, 2006) for m in (1, 2, 3, 4) for d in range(1, 9)
+    ]
+    late = [f"{year}-04-{day}" for year in (1998, 1999) for day in range(23, 31)] * 4
+    dates = pd.Series(pd.to_datetime(usual + late))
+    assert unrecorded_years(dates, range(1998, 2006)) == []
+    assert unrecorded_years(dates + pd.DateOffset(years=1), range(1999, 2007)) == [1999]
 
 
 def test_a_short_list_of_events_may_skip_years_by_chance(tmp_path):

@@ -38,6 +38,7 @@ phrases:
   ^name as of the download day$: 下载当日的简称
   ^not the month's last price$: 非月末价格
   ^no figure that a test uses$: 没有可用于检验的数字
+  ^no day of publication$: 没有公告日期
   ^unknown firm$: 未知公司
   ^left out by where$: 不符合 where 条件
   "^Signal ": "信号 "

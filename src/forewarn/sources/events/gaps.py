@@ -52,32 +52,45 @@ def silent_years(dates: pd.Series, years: range, due: float = UNLIKELY) -> list[
     ]
 
 
+def _due_in_silences(days: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
+    """How many records other years have before, between and after a year's sorted days.
+
+    A silence of a month or less counts for nothing, as holidays move.
+    """
+    edges = np.array([0, *np.unique(days), 12 * _DAYS_A_MONTH + 1])
+    counts = [o.searchsorted(edges[1:]) - o.searchsorted(edges[:-1], "right") for o in others]
+    return np.median(counts, axis=0) * (np.diff(edges) > _DAYS_A_MONTH)
+
+
 def _cut_years(dates: pd.Series, silent: Collection[int]) -> Iterator[int]:
-    """The years with a silence of over a month, in a season that is busy in the other years."""
+    """The years with a long silence in a season that is busy in the other years."""
     days = (dates.dt.month - 1) * _DAYS_A_MONTH + dates.dt.day
     by_year = {int(year): np.sort(part) for year, part in days.groupby(dates.dt.year)}
     for year, own in by_year.items():
         others = [by_year[other] for other in _nearest(by_year, year)]
-        if not others or (rate := float(np.median([len(other) for other in others]))) < UNLIKELY:
+        sizes = [len(other) for other in others]
+        if not others or (rate := float(np.median(sizes))) < UNLIKELY:
             continue
-        edges = np.array([0, *np.unique(own), 12 * _DAYS_A_MONTH + 1])
-        between = [o.searchsorted(edges[1:]) - o.searchsorted(edges[:-1], "right") for o in others]
-        least = np.full(len(edges) - 1, max(IMPOSSIBLE, rate / 4))
+        due = _due_in_silences(own, others)
+        # A season that merely came late leaves the year with as many records as those beside it.
+        shortfall = np.mean(sizes[:2]) - len(own)
         # Where the source starts or breaks off, a cut is likely from the outset.
-        if year == min(by_year):
-            least[0] = min(UNLIKELY, rate / 2)
-        elif year - 1 in silent:
-            least[0] = UNLIKELY
-        if year + 1 in silent:
-            least[-1] = UNLIKELY
-        if ((np.median(between, axis=0) >= least) & (np.diff(edges) > _DAYS_A_MONTH)).any():
+        if (
+            (year == min(by_year) and due[0] >= min(UNLIKELY, rate / 2))
+            or (year - 1 in silent and due[0] >= UNLIKELY)
+            or (year + 1 in silent and due[-1] >= UNLIKELY)
+            or (due.max() >= max(IMPOSSIBLE, rate / 4) and shortfall >= due.max() / 2)
+        ):
             yield year
 
 
 def unrecorded_years(dates: pd.Series, years: range) -> list[int]:
     """Those ``years`` that a list of dated records misses, whole or in part."""
     silent = silent_years(dates, years)
-    return sorted({*silent, *(year for year in _cut_years(dates, silent) if year in years)})
+    cut = set(_cut_years(dates, silent)).intersection(years)
+    if ((dates.dt.year == ST_BEGAN) & (dates.dt.month == 4)).any():
+        cut.discard(ST_BEGAN)  # There was no ST before that April.
+    return sorted({*silent, *cut})
 
 
 def _between_gaps(dates: pd.Series, years: range, outlived: bool) -> list[int]:

@@ -90,6 +90,7 @@ def _layout(
 ) -> Layout:
     parsers = {
         "period": cells.dates,
+        "day": cells.dates,
         **dict.fromkeys(["type", "measure", "summary", "mark"], _texts),
     }
     return Layout(
@@ -98,21 +99,21 @@ def _layout(
 
 
 _CSMAR: Columns = {"firm_id": ("StockCode", "Stkcd", "Symbol"), "period": ("AccPeriod", "Accper")}
-_TUSHARE = {"firm_id": "ts_code", "period": "end_date", "date": "ann_date"}
+_TUSHARE = {"firm_id": "ts_code", "period": "end_date", "day": "ann_date"}
 _EASTMONEY: Columns = {"firm_id": ("SECURITY_CODE", "SECUCODE"), "period": "REPORT_DATE"}
-_AKSHARE = {"firm_id": "股票代码", "date": "公告日期"}
+_AKSHARE = {"firm_id": "股票代码", "day": "公告日期"}
 # A flash report is told from a statement by a ``mark``: a column that only it has.
 LAYOUTS = [
     _layout(
         "CSMAR FIN_F_ForecFin",
-        {**_CSMAR, "date": "PubliDate", "type": "ForecFinReportType"},
+        {**_CSMAR, "day": "PubliDate", "type": "ForecFinReportType"},
         {},
         {},
         _by_type,
     ),
     _layout(
         "CSMAR FIN_F_QuiTraFin",
-        {"firm_id": "证券代码", "period": "业绩报告期", "date": "业绩快报披露日"},
+        {"firm_id": "证券代码", "period": "业绩报告期", "day": "业绩快报披露日"},
         {
             "revenue": ("营业收入", "营业总收入"),
             "pretax_profit": "利润总额",
@@ -145,7 +146,7 @@ LAYOUTS = [
         "Eastmoney pre-announcements",
         {
             **_EASTMONEY,
-            "date": "NOTICE_DATE",
+            "day": "NOTICE_DATE",
             "measure": ("PREDICT_FINANCE_CODE", "PREDICT_FINANCE"),
             "type": "PREDICT_TYPE",
         },
@@ -156,7 +157,7 @@ LAYOUTS = [
     _layout(
         "Eastmoney flash reports",
         # A corrected report replaces the first, so its figures date from the update.
-        {**_EASTMONEY, "date": ("UPDATE_DATE", "NOTICE_DATE"), "mark": "PARENT_NETPROFIT_SQ"},
+        {**_EASTMONEY, "day": ("UPDATE_DATE", "NOTICE_DATE"), "mark": "PARENT_NETPROFIT_SQ"},
         {"revenue": "TOTAL_OPERATE_INCOME", "parent_profit": "PARENT_NETPROFIT"},
         {},
         _flash,
@@ -179,8 +180,9 @@ LAYOUTS = [
 
 
 def _notices(name: str, rows: pd.DataFrame, selection: Selection) -> pd.DataFrame:
-    rows = as_table("announcements", [rows.rename(columns={"period": "period_end"})])
+    rows = as_table("announcements", [rows.rename(columns={"period": "period_end", "day": "date"})])
     rows = selection.drop(name, rows, ~rows["period_end"].dt.is_quarter_end, "not a quarter end")
+    rows = selection.drop(name, rows, rows["date"].isna(), "no day of publication")
     empty = rows[[*ANNOUNCED_ITEMS, "loss"]].isna().all(axis=1)
     return selection.drop(name, rows, empty, "no figure that a test uses")
 
