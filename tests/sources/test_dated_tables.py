@@ -1,7 +1,10 @@
 """Prices, names, announcements and signals, from files as their vendors write them."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
+import yaml
 
 from forewarn.errors import ForewarnError
 from forewarn.sources import SourceConfig, read_market
@@ -164,6 +167,9 @@ def test_a_period_is_never_guessed(folder):
         read_market(folder)
 
 
+RECORD = ("signal", "firm_id", "date", "value")
+
+
 def read_signal(folder, records, **settings):
     write(folder, "notices.csv", f"代码,公告时间,公告标题\n{records}")
     signal = {"name": "probe", "file": "notices.csv", "firm": "代码", "date": "公告时间"}
@@ -213,6 +219,18 @@ def test_unknown_firms_in_a_signal_get_one_message(folder, caplog):
 def test_a_bad_signal_gets_a_plain_message(folder, records, settings, message):
     with pytest.raises(ForewarnError, match=message):
         read_signal(folder, records, **settings)
+
+
+def test_the_manuals_signals(folder):
+    page = (Path(__file__).parents[2] / "docs/signals.md").read_text(encoding="utf-8")
+    settings = yaml.safe_load(page.split("```yaml")[1].split("```")[0])["sources"]
+    write(folder, "pledges/week7.csv", "序号,股票代码,交易日期,质押比例\n1,000002,2021-02-19,35")
+    titles = "1,2021-03-04 00:00:00,关于收到立案告知书的公告\n2,2021-03-05 00:00:00,年度报告"
+    write(folder, "notices.csv", f"代码,公告时间,公告标题\n{titles}")
+    assert rows(read_market(folder, SourceConfig(**settings)).signals, *RECORD) == [
+        ["pledged", "000002", "2021-02-19", 35],
+        ["investigation", "000001", "2021-03-04", None],
+    ]
 
 
 def test_a_signal_beside_a_panel_of_other_firms(tmp_path):

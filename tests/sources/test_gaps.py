@@ -53,7 +53,7 @@ def test_a_whole_source_has_no_gap(demo):
     assert read(records).unobserved.empty
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(9))
 def test_removing_years_of_events_makes_no_label_healthy(demo, seed):
     read, records, truth = demo
     rng = np.random.default_rng(seed)

@@ -152,6 +152,13 @@ def test_the_rules_are_the_last_resort(tmp_path):
         rule_agreement(market)
 
 
+def test_the_rules_do_not_vouch_for_a_report_that_is_missing(tmp_path):
+    rows = [f"{firm},{y},1" for firm in (1, 2) for y in range(2010, 2014) if (firm, y) != (2, 2012)]
+    write(tmp_path, "profits.csv", PROFITS + "\n".join(rows))
+    unobserved = read_market(tmp_path).unobserved
+    assert unobserved[["firm_id", "year"]].to_numpy().tolist() == [["000002", 2013]]
+
+
 def test_rule_agreement_counts_matches_by_firm_and_year(tmp_path):
     write_profits(tmp_path)
     rows = "1,AD,2013-03-20\n2,AB,2012-08-01\n300001,AB,2014-12-01\n3,AB,2013-05-01"

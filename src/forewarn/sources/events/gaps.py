@@ -9,7 +9,7 @@ import pandas as pd
 
 from forewarn.sources.codes import is_flagged
 from forewarn.sources.events.spells import Labels, last_complete_year
-from forewarn.tables import DESIGNATED, LEFT, RESTORED, empty_table
+from forewarn.tables import DESIGNATED, LEFT, RESTORED, as_table
 
 logger = logging.getLogger(__name__)
 
@@ -73,13 +73,13 @@ def _cut_years(dates: pd.Series, silent: Collection[int]) -> Iterator[int]:
             continue
         due = _due_in_silences(own, others)
         # A season that merely came late leaves the year with as many records as those beside it.
-        shortfall = np.mean(sizes[:2]) - len(own)
+        shortfall = min(sizes[:2]) - len(own)
         # Where the source starts or breaks off, a cut is likely from the outset.
         if (
             (year == min(by_year) and due[0] >= min(UNLIKELY, rate / 2))
             or (year - 1 in silent and due[0] >= UNLIKELY)
             or (year + 1 in silent and due[-1] >= UNLIKELY)
-            or (due.max() >= max(IMPOSSIBLE, rate / 4) and shortfall >= due.max() / 2)
+            or (due.max() >= max(IMPOSSIBLE, rate / 4) and shortfall >= IMPOSSIBLE)
         ):
             yield year
 
@@ -188,6 +188,23 @@ def _vanished(
     return _from((last_report + 1).mask(forgotten, years.start)[stopped], years.stop, years)
 
 
+def _missed_by(
+    labels: Labels, firms: pd.DataFrame, years: range, st: bool, outlived: bool
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each reason that lies in the source, with the firms and years that it leaves unobserved."""
+    gaps = _gaps(labels, firms, years)
+    yield NO_RECORDS, gaps
+    if labels.states is not None:
+        yield NO_ROW, _without_a_row(labels.states, years)
+    if st and (records := labels.records) is not None:
+        yield (
+            BETWEEN_GAPS,
+            _every(firms["firm_id"], _between_gaps(records["date"], years, outlived)),
+        )
+        named = _from(_named_in_distress(labels, records, firms, gaps), years.stop, years)
+        yield LOST_RECORD, pd.concat([named, *_unseen_spells(labels, years)])
+
+
 def unobserved_years(
     sources: list[Labels],
     firms: pd.DataFrame,
@@ -197,33 +214,24 @@ def unobserved_years(
 ) -> pd.DataFrame:
     """The ``unobserved`` table. ``periods`` has the ``firm_id`` and ``period_end`` of reports."""
     annual = periods[periods["period_end"].dt.month == 12]
-    if annual.empty:
-        return empty_table("unobserved")
     first_report = annual.groupby("firm_id")["period_end"].min().dt.year
-    parts = [empty_table("unobserved")]
+    parts = []
     for labels in sources:
         covered = firms[firms["firm_id"].isin(labels.covered)]
-        if covered.empty:
+        if covered.empty or annual.empty:
             continue
         years = range(ST_BEGAN if st else first_report.min() + 1, labels.observed_through + 1)
-        gaps = _gaps(labels, covered, years)
-        found = {NO_RECORDS: gaps}
-        if labels.states is not None:
-            found[NO_ROW] = _without_a_row(labels.states, years)
-        if st and labels.records is not None:
-            outlived = periods["period_end"].max().year > labels.observed_through
-            between = _between_gaps(labels.records["date"], years, outlived)
-            found[BETWEEN_GAPS] = _every(covered["firm_id"], between)
-            since = _named_in_distress(labels, labels.records, covered, gaps)
-            named = _from(since, years.stop, years)
-            found[LOST_RECORD] = pd.concat([named, *_unseen_spells(labels, years)])
+        outlived = periods["period_end"].max().year > labels.observed_through
+        found = dict(_missed_by(labels, covered, years, st, outlived))
         found[VANISHED] = _vanished(firms, events, annual, years)
         parts += [
             rows[rows["firm_id"].isin(labels.covered)].assign(reason=reason)
             for reason, rows in found.items()
         ]
-    table = pd.concat(parts).drop_duplicates(["firm_id", "year"])
-    table = table[table["year"] > first_report.reindex(table["firm_id"]).to_numpy()]
+    table = as_table("unobserved", parts).drop_duplicates(["firm_id", "year"])
+    # No label is about a year before a firm is both listed and reporting.
+    listed = firms.set_index("firm_id")["listed_on"].dt.year.reindex(first_report.index)
+    table = table[table["year"] > np.fmax(first_report, listed).reindex(table["firm_id"]).array]
     _warn(table)
     return table.sort_values(["firm_id", "year"], ignore_index=True)
 

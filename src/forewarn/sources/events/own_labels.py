@@ -50,7 +50,6 @@ def own_labels(layout: Layout, tables: Tables, firms: pd.DataFrame) -> Labels:
         f"the column {layout.column('event')} of {layout.name}",
         pd.concat([events, left]),
         frozenset(known["firm_id"]),
-        years.start,
         years.stop - 1,
         states=None if by_firm else states[["firm_id", "date"]],
         silent=tuple(silent_years(marked, years, IMPOSSIBLE)),
@@ -97,7 +96,6 @@ def _dated_events(layout: Layout, tables: Tables, firms: pd.DataFrame) -> Labels
         firms_of_covered_exchanges(rows["firm_id"], firms)
         if listed
         else frozenset(rows["firm_id"]),
-        dated["event_on"].min().year,
         last_observed_year(dated["event_on"]),
         records=dated[["firm_id"]].assign(date=dated["event_on"]).drop_duplicates(),
     )

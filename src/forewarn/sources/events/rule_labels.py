@@ -9,6 +9,7 @@ from forewarn.errors import ForewarnError
 from forewarn.rules import Rule, exchange_rules, failed_tests, limits_in_force
 from forewarn.sources.events.spells import (
     Labels,
+    a_year_later,
     exits,
     last_complete_year,
     spell_events,
@@ -55,8 +56,8 @@ def rule_labels(
         RULE_SOURCE,
         pd.concat([spell_events(reports, firms), exits(reports, last_year)]),
         frozenset(reports["firm_id"]),
-        int(reports["fiscal_year"].min()) + 1,
         last_year + 1,
+        states=reports[["firm_id"]].assign(date=a_year_later(reports["period_end"])),
     )
 
 

@@ -34,7 +34,6 @@ class Labels:
     source: str
     events: pd.DataFrame
     covered: frozenset[str]
-    first_year: int
     observed_through: int
     records: pd.DataFrame | None = None
     states: pd.DataFrame | None = None

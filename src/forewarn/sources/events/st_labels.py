@@ -110,7 +110,6 @@ def _dated(
         source,
         spell_events(days, firms),
         firms_of_covered_exchanges(changes["firm_id"], firms) - frozenset(broken),
-        changes["date"].min().year,
         last_observed_year(changes["date"]),
         records=changes[["firm_id", "date"]],
         unseen_spells=tuple(
@@ -152,7 +151,6 @@ def _yearly_names(
         "year-end short names",
         pd.concat([spell_events(with_state_before(changes), firms), exits(states, last_year)]),
         frozenset(states["firm_id"]),
-        states["period_end"].min().year + 1,
         last_year,
         states=changes[["firm_id", "date"]],
     )
