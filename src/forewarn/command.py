@@ -107,7 +107,8 @@ def compare(run_ids: tuple[str, str], output_dir: Path) -> None:
     """Show the parameters, inputs, packages and headline figures in which two runs differ."""
     first, second = (load_manifest(output_dir, run_id) for run_id in run_ids)
     table = history.compare_runs(output_dir, first, second)
-    click.echo(table.to_string(max_colwidth=40) if len(table) else "The runs do not differ.")
+    short = table.map(lambda value: value if len(value) <= 40 else f"{value[:37]}...")
+    click.echo(short.to_string() if len(table) else "The runs do not differ.")
 
 
 @runs.command()
@@ -127,16 +128,7 @@ def reproduce(run_id: str, anyway: bool, output_dir: Path) -> None:
         if past.packages.get(name, version) != version:
             click.echo(f"{name} was {past.packages[name]} and is now {version}.")
     same = history.same_tables(output_dir, past, run_again(_project(), output_dir, past, anyway))
-    if past.pruned:
-        click.echo(f"{len(past.pruned)} of its datasets were pruned, and were not compared.")
-    if different := [name for name, equal in same.items() if not equal]:
-        why = "" if past.of_this_release() else " An earlier forewarn made it, by other methods."
-        raise ForewarnError(
-            f"{len(different)} of {len(same)} tables differ from those of run {run_id}: "
-            f"{', '.join(different)}.{why}"
-        )
-    scores = ", the scores among them," if "scores" in same else ""
-    click.echo(f"All {len(same)} tables{scores} are identical to those of run {run_id}.")
+    click.echo(history.verdict(past, same))
 
 
 @runs.command()

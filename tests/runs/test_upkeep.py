@@ -12,8 +12,9 @@ from kedro.io import Version
 from forewarn.command import main
 from forewarn.datasets import FileDataset, TableDataset
 from forewarn.disk import folder_hashes
+from forewarn.errors import ForewarnError
 from forewarn.runs import manifest
-from forewarn.runs.history import changed_inputs
+from forewarn.runs.history import changed_inputs, same_tables, verdict
 from forewarn.runs.last_list import last_list
 from forewarn.runs.latest import update_latest
 from forewarn.runs.lineage import find_base
@@ -93,6 +94,16 @@ def test_a_pruned_run_is_not_called_reproduced(tmp_path):
     answer = runs(tmp_path, "reproduce", trained.run_id)
     assert answer.exit_code == 1
     assert "were pruned" in answer.output
+
+
+@pytest.mark.parametrize(("version", "identical"), [(1, True), (manifest.FORMAT_VERSION, False)])
+def test_only_a_later_release_may_add_a_column(tmp_path, version, identical):
+    past = run(tmp_path, 1, format_version=version, packages=manifest.installed_packages())
+    wider = run(tmp_path, 2, table=TABLE.assign(status="forecast"))
+    assert same_tables(tmp_path, past, wider) == {"scores": identical}
+    same = same_tables(tmp_path, past, run(tmp_path, 3, table=TABLE.assign(risk=0.5)))
+    with pytest.raises(ForewarnError, match="Different: scores"):
+        verdict(past, same)
 
 
 def test_a_table_is_stored_once_and_survives_its_first_run(tmp_path):

@@ -66,5 +66,7 @@ def test_a_model_of_format_1_gets_the_rules_of_its_release():
 def test_a_stored_run_can_still_be_replayed(folder):
     run = latest_run(folder)
     assert parse_parameters(run.parameters).horizons == [2]
-    assert {"scores", "watchlist", "report"} <= set(run.pruned)
-    assert set(run.pipelines) <= set(register_pipelines())
+    [name] = run.pipelines
+    assert {"scores", "watchlist", "report"} <= register_pipelines()[name].all_outputs() & {
+        *run.pruned
+    }

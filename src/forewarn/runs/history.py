@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock, Timeout
 
+from forewarn.errors import ForewarnError
 from forewarn.runs.manifest import Manifest, all_runs, manifest_path
 
 
@@ -56,7 +57,11 @@ def _facts(output_dir: Path, run: Manifest) -> pd.Series:
 
 def compare_runs(output_dir: Path, first: Manifest, second: Manifest) -> pd.DataFrame:
     """The parameters, input files, packages and headline figures that differ."""
-    both = pd.concat([_facts(output_dir, run) for run in (first, second)], axis=1).fillna("-")
+    both = pd.concat([_facts(output_dir, run) for run in (first, second)], axis=1)
+    if first.packages.get("forewarn") != second.packages.get("forewarn"):
+        # Each parameter that a release added would be listed, for every model.
+        both = both[both.notna().all(axis=1) | ~both.index.str.startswith("parameters.")]
+    both = both.fillna("-")
     return both[both.iloc[:, 0] != both.iloc[:, 1]]
 
 
@@ -85,3 +90,21 @@ def same_tables(output_dir: Path, past: Manifest, again: Manifest) -> dict[str, 
         then, now = (pd.read_parquet(output_dir / run.written[name].path) for run in (past, again))
         same[name] = then.equals(now if past.of_this_release() else now.filter(then.columns))
     return same
+
+
+def verdict(past: Manifest, same: dict[str, bool]) -> str:
+    """What ``same_tables`` found, in words. It is an error unless some were compared and agree."""
+    if not same:
+        raise ForewarnError(
+            f"Run {past.run_id} has no table that is still made, so none was compared."
+        )
+    pruned = f" {len(past.pruned)} of its datasets were pruned." if past.pruned else ""
+    if different := [name for name, equal in same.items() if not equal]:
+        why = "" if past.of_this_release() else " An earlier forewarn made it, by other methods."
+        raise ForewarnError(
+            f"{len(different)} of {len(same)} tables differ from run {past.run_id}.{why}{pruned}\n"
+            f"Different: {', '.join(different)}\n"
+            f"Identical: {', '.join(name for name in same if same[name]) or 'none'}"
+        )
+    scores = ", the scores among them," if "scores" in same else ""
+    return f"All {len(same)} tables{scores} are identical to those of run {past.run_id}.{pruned}"
