@@ -63,7 +63,7 @@ def test_a_matched_sample_is_named_everywhere_and_in_chinese():
     exhibits, figures, scores = _replicated(PANEL, "zh", **config)
     assert scores["label"].mean() == 0.5
     assert set(figures["sample"]) == set(scores["sample"]) == {"matched 1:1"}
-    selection = PANEL[:0].assign(table="", reason="", rows=0)
+    selection = PANEL[:0].assign(table="", reason="", rows=0, step="")
     described = workflow.describe_sample(
         ReplicateConfig(**config), selection=selection, **_given(PANEL, "zh")
     )

@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from scipy import optimize, stats
+from scipy import stats
 
 from forewarn.errors import ForewarnError
-from forewarn.research.binary_model import BinaryModel
 from forewarn.research.config import RegressionConfig
+from forewarn.research.logit import ClusteredLogit
 from forewarn.research.regression import regress
 from tests.replication import setups
 
@@ -32,7 +32,7 @@ def test_coefficients_and_clustered_errors_by_hand():
     """
     flag = pd.DataFrame({"flag": [0.0] * 8 + [1.0] * 8})
     label = pd.Series([1, 1, 0, 0, 0, 0, 0, 0, 1, 1, 1, 0, 1, 0, 0, 0])
-    model = BinaryModel(flag, label, pd.Series(list("AABBCCDD" * 2)))
+    model = ClusteredLogit(flag, label, pd.Series(list("AABBCCDD" * 2)))
     table = model.coefficients()
     assert list(table["coefficient"]) == pytest.approx([np.log(3), -np.log(3)])
     assert list(table["std_error"]) == pytest.approx([(2 / 3) ** 0.5, 4 / 3])
@@ -49,28 +49,11 @@ def test_marginal_effects_are_those_of_statsmodels_in_any_unit():
     X, firms = panel[["a", "b"]], pd.factorize(panel["firm_id"])[0]
     clustered = {"cov_type": "cluster", "cov_kwds": {"groups": firms, "use_correction": False}}
     theirs = sm.Logit(panel["label"], sm.add_constant(X)).fit(disp=0, **clustered).get_margeff()
-    model = BinaryModel(1e10 * (X + 5), panel["label"], panel["firm_id"])
+    model = ClusteredLogit(1e10 * (X + 5), panel["label"], panel["firm_id"])
     ours = 1e10 * model.marginal_effects({"a": ["a"], "b": ["b"]})
     assert list(ours["marginal_effect"]) == pytest.approx(theirs.margeff, rel=1e-5)
     errors = theirs.margeff_se * (60 / 59) ** 0.5
     assert list(ours["marginal_std_error"]) == pytest.approx(errors, rel=1e-5)
-
-
-def test_the_hazard_is_the_complementary_log_log_with_a_sandwich():
-    panel = setups.panel(60)
-    X, y = np.column_stack([panel["a"], np.ones(len(panel))]), panel["label"].to_numpy()
-
-    def scores(slopes):
-        rate = np.exp(X @ slopes)
-        return X * np.where(y == 1, rate / np.expm1(rate), -rate)[:, None]
-
-    slopes = optimize.fsolve(lambda b: scores(b).sum(axis=0), [-1, -3])
-    bread = np.linalg.inv(optimize.approx_fprime(slopes, lambda b: scores(b).sum(axis=0)))
-    by_firm = pd.DataFrame(scores(slopes)).groupby(panel["firm_id"]).sum().to_numpy()
-    errors = np.sqrt(np.diag(bread @ by_firm.T @ by_firm @ bread) * 60 / 59)
-    table = BinaryModel(panel[["a"]], panel["label"], panel["firm_id"], "cloglog").coefficients()
-    assert list(table["coefficient"]) == pytest.approx(slopes, rel=1e-4)
-    assert list(table["std_error"]) == pytest.approx(errors, rel=1e-4)
 
 
 def test_nested_columns_share_their_rows_and_star_the_planted_variable(demo):

@@ -9,6 +9,7 @@ from scipy import stats
 from forewarn.columns import Column
 from forewarn.exhibits import Exhibit
 from forewarn.indicators import INDICATORS
+from forewarn.panel.sample_selection import DROPPED
 from forewarn.reporting.words import Words
 from forewarn.research.booklet.layout import GROUP, figure, stars
 from forewarn.research.matching import Matching
@@ -43,9 +44,10 @@ def source_notes(provenance: Provenance, words: Words) -> list[str]:
 
 
 def selection_exhibit(selection: pd.DataFrame, words: Words) -> Exhibit:
-    """From the rows read to each horizon's labelled rows."""
-    table = selection.assign(**selection[["table", "reason"]].map(words.phrase))
-    table = table[["table", "reason", "rows"]].rename(columns=lambda key: words(f"thesis_{key}"))
+    """From the rows read to each horizon's labelled rows. Those dropped count as negative."""
+    rows = selection["rows"].mask(selection["step"] == DROPPED, -selection["rows"])
+    table = selection[["table", "reason"]].map(words.phrase).assign(rows=rows)
+    table = table.rename(columns=lambda key: words(f"thesis_{key}"))
     return Exhibit(words("thesis_selection"), table)
 
 

@@ -10,7 +10,6 @@ from forewarn.indicators import INDICATORS, Indicator
 from forewarn.panel.labels import HORIZONS, label
 from forewarn.reporting.config import Language
 from forewarn.reporting.words import Words
-from forewarn.research.binary_model import Link
 from forewarn.research.booklet import Booklet
 from forewarn.research.booklet.layout import figure, stars
 from forewarn.research.config import RegressionConfig
@@ -36,7 +35,6 @@ _COLUMNS = (
     {VARIABLE, CONTROL},
     {VARIABLE, CONTROL, YEAR, INDUSTRY},
 )
-_LINKS: dict[str, Link] = {"logit": "logit", "hazard": "cloglog"}
 
 
 @dataclass(frozen=True)
@@ -76,7 +74,7 @@ def _number(value: float) -> str:
     >>> _number(-1.23456), _number(0.004321), _number(1.5e-10)
     ('−1.235', '0.0043', '1.50e−10')
     """
-    if 0 < abs(value) < 0.0005:
+    if 0 < abs(value) < 0.0001:
         return f"{value:.2e}".replace("-", "−")
     return figure(value, 3 if abs(value) >= 0.1 else 4)
 
@@ -88,7 +86,7 @@ class _Table:
         self._sample, self._config, self._words = sample, config, words
         present = frozenset(sample.about["role"])
         self._roles = [roles for roles in dict.fromkeys(present & c for c in _COLUMNS) if roles]
-        fitted = [sample.fit(set(roles), _LINKS[config.model]) for roles in self._roles]
+        fitted = [sample.fit(set(roles)) for roles in self._roles]
         self._terms, self._fits = zip(*fitted, strict=True)
 
     def coefficients(self) -> pd.DataFrame:
@@ -122,7 +120,7 @@ class _Table:
         foot["log_likelihood"] = figure(fit["log_likelihood"], 1)
         foot["pseudo_r2"] = figure(fit["pseudo_r2"], 3)
         if (self._terms[-1]["role"] == VARIABLE).sum() > 1:
-            foot["joint_p"] = figure(fit["joint_p"], 3)
+            foot["joint_p"] = "<0.001" if fit["joint_p"] < 0.001 else figure(fit["joint_p"], 3)
         return {words(f"regression_{key}"): text for key, text in foot.items()}
 
     def cells(self) -> pd.DataFrame:

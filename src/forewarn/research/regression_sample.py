@@ -9,8 +9,8 @@ from forewarn.columns import FINANCIAL, TEXT, Column
 from forewarn.errors import ForewarnError
 from forewarn.indicators import Indicator
 from forewarn.reporting.words import Words
-from forewarn.research.binary_model import CONSTANT, BinaryModel, Link, Separated, repeated_terms
 from forewarn.research.config import RegressionConfig
+from forewarn.research.logit import CONSTANT, ClusteredLogit, Separated, repeated_terms
 from forewarn.research.matching import Matching
 from forewarn.research.variables import Tables, choose_variables
 from forewarn.tables import KEY
@@ -175,16 +175,16 @@ class RegressionSample:
                 "regression.effects."
             )
 
-    def fit(self, roles: set[str], link: Link) -> tuple[pd.DataFrame, dict[str, float]]:
+    def fit(self, roles: set[str]) -> tuple[pd.DataFrame, dict[str, float]]:
         """One column of the table: its coefficients by term, and its figures as a whole."""
         about, rows = self.about[self.about["role"].isin([*roles, DURATION])], self.rows
         try:
-            model = BinaryModel(self.terms[about.index], rows["label"], rows["firm_id"], link)
+            model = ClusteredLogit(self.terms[about.index], rows["label"], rows["firm_id"])
         except Separated as error:
             raise self._refusal(
                 f"{about.loc[str(error), 'term']} parts the outcomes perfectly, alone or with "
                 "other terms, so no estimate exists. Check that it does not give the outcome "
-                "away, or name fewer variables."
+                "away, or name fewer variables or regression.effects."
             ) from None
         shown = about[~about["role"].isin([YEAR, INDUSTRY])]
         table = pd.concat([shown, model.coefficients().loc[[*shown.index, CONSTANT]]], axis=1)

@@ -178,8 +178,8 @@ words:
   regression_hazard: ["Discrete-time hazard at {panel}", "离散时间风险模型（{panel}）"]
   regression_logit_note: [A logit on the firm-years at risk., 对在险的公司年度样本作 Logit 回归。]
   regression_hazard_note:
-    - A complementary log-log model on the firm-years at risk, so the exponential of a coefficient is a hazard ratio.
-    - 对在险的公司年度样本作互补双对数（cloglog）回归，系数取指数即为风险比。
+    - Shumway's discrete-time hazard, a logit on the firm-years at risk whose baseline moves with the firm's age.
+    - Shumway 离散时间风险模型：对在险的公司年度样本作 Logit 回归，基准风险随公司存续年数变化。
   regression_std_error: ["Standard errors, clustered by firm, are in parentheses.", 括号内为按公司聚类的稳健标准误。]
   regression_z: ["z statistics, clustered by firm, are in parentheses.", 括号内为按公司聚类调整的 z 值。]
   regression_measures:
@@ -193,7 +193,7 @@ words:
   regression_matched: ["The same holds for the constant and the marginal effects.", 常数项和边际效应亦然。]
   regression_marginal: ["Marginal effect in ({column})", "边际效应（{column}）"]
   regression_constant: [Constant, 常数项]
-  regression_duration: [Log of years at risk, 存续年数的对数]
+  regression_duration: [Log of 1 + age, 存续年数的对数]
   regression_year: [Year, 年度]
   regression_industry: [Industry, 行业]
   regression_year_effects: [Year effects, 年度固定效应]

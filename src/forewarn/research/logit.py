@@ -1,23 +1,25 @@
-"""One logit or complementary log-log fit, with errors clustered by firm and marginal effects."""
+"""One logit, with errors clustered by firm and marginal effects."""
 
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
-from scipy.special import xlogy
+from scipy.special import expit, xlogy
 
 from forewarn.errors import ForewarnError
-
-Link = Literal["logit", "cloglog"]
 
 CONSTANT = "constant"
 # A column repeats the earlier ones if they leave less than this share of its spread.
 _REPEATED = 1e-3
 # In log-odds per standard deviation. A standard error this large means a flat likelihood.
 _UNBOUNDED = 100
+
+
+class Separated(ForewarnError):
+    """The likelihood has no maximum. The message is the term to blame."""
 
 
 def _scaling(terms: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
@@ -44,7 +46,7 @@ def _tested(estimate: np.ndarray, variance: np.ndarray) -> dict[str, np.ndarray]
     return {"std_error": np.sqrt(variance), "z": z, "p": 2 * stats.norm.sf(np.abs(z))}
 
 
-class BinaryModel:
+class ClusteredLogit:
     """A fit by statsmodels. The errors are those of Stata's ``vce(cluster)``.
 
     Parameters
@@ -53,34 +55,28 @@ class BinaryModel:
         Numbers without gaps, none of which repeats the others. The constant is added.
     label, firms
         For each row, 0 or 1 and its firm.
-    link
-        The complementary log-log makes the fit a proportional hazard in discrete time.
+
+    Raises
+    ------
+    Separated
+        If no estimate exists.
     """
 
-    def __init__(
-        self,
-        terms: pd.DataFrame,
-        label: pd.Series,
-        firms: pd.Series,
-        link: Link = "logit",
-    ) -> None:
-        from statsmodels.genmod import families
-        from statsmodels.genmod.generalized_linear_model import GLM
-
+    def __init__(self, terms: pd.DataFrame, label: pd.Series, firms: pd.Series) -> None:
         self._centre, self._spread = _scaling(terms)
         self._design = ((terms - self._centre) / self._spread).assign(**{CONSTANT: 1.0})
-        self._link: Any = {"logit": families.links.Logit, "cloglog": families.links.CLogLog}[link]()
         clusters, names = pd.factorize(firms)
-        model = GLM(label.to_numpy(float), self._design.to_numpy(), families.Binomial(self._link))
-        fit = self._fit(model, clusters)
+        fit = self._fit(label.to_numpy(float), clusters)
         self._slopes = fit.params
         self._covariance = fit.cov_params() * len(names) / (len(names) - 1)
         rate = label.mean()
         null = len(label) * (xlogy(rate, rate) + xlogy(1 - rate, 1 - rate))
         self.log_likelihood, self.pseudo_r2 = fit.llf, 1 - fit.llf / null
 
-    def _fit(self, model: Any, clusters: np.ndarray) -> Any:
-        """By Newton's method, since the default's steps can swing for ever on a small hazard."""
+    def _fit(self, label: np.ndarray, clusters: np.ndarray) -> Any:
+        from statsmodels.discrete.discrete_model import Logit
+
+        model = Logit(label, self._design.to_numpy(), check_rank=False)
         clustered = {
             "cov_type": "cluster",
             "cov_kwds": {"groups": clusters, "use_correction": False},
@@ -88,7 +84,7 @@ class BinaryModel:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             try:
-                fit = model.fit(method="newton", maxiter=30, disp=False, **clustered)
+                fit = model.fit(disp=False, **clustered)
             except np.linalg.LinAlgError:
                 raise Separated(self._design.columns[0]) from None
         # A term that parts the outcomes has a small clustered error, and would earn stars.
@@ -130,9 +126,9 @@ class BinaryModel:
 
     def _slope(self, term: str) -> tuple[float, np.ndarray]:
         X, at = self._design.to_numpy(), self._design.columns.get_loc(term)
-        index = X @ self._slopes
-        density = self._link.inverse_deriv(index).mean()
-        gradient = self._slopes[at] * self._link.inverse_deriv2(index) @ X / len(X)
+        p = expit(X @ self._slopes)
+        density = (p * (1 - p)).mean()
+        gradient = self._slopes[at] * (p * (1 - p) * (1 - 2 * p)) @ X / len(X)
         gradient[at] += density
         return density * self._slopes[at] / self._spread[term], gradient / self._spread[term]
 
@@ -140,11 +136,7 @@ class BinaryModel:
         off = self._design.assign(**dict.fromkeys(siblings, 0.0))
         means = []
         for X in (off.assign(**{term: 1.0}).to_numpy(), off.to_numpy()):
-            index = X @ self._slopes
-            means.append((self._link.inverse(index).mean(), self._link.inverse_deriv(index) @ X))
+            p = expit(X @ self._slopes)
+            means.append((p.mean(), (p * (1 - p)) @ X))
         (high, high_gradient), (low, low_gradient) = means
         return high - low, (high_gradient - low_gradient) / len(off)
-
-
-class Separated(ForewarnError):
-    """The likelihood has no maximum. The message is the term to blame."""
