@@ -8,8 +8,17 @@ import zipfile
 import numpy as np
 import pandas as pd
 import xlsxwriter
+from hypothesis import Phase, settings
 
 FIRMS = ["000001", "000651", "002002", "300104", "600000", "688001", "920002"]
+
+
+def seeded(examples):
+    """Without shrinking, which takes minutes when each example writes a folder."""
+    phases = [Phase.explicit, Phase.generate]
+    return settings(
+        derandomize=True, max_examples=examples, deadline=None, database=None, phases=phases
+    )
 
 
 def write(folder, name, text, encoding="utf-8"):
@@ -38,8 +47,13 @@ def csmar_market(seed):
         [[*FIRMS, "900901"], ends, ["A", "B"]], names=["Stkcd", "Accper", "Typrep"]
     ).to_frame(index=False)
 
+    size = 10 ** rng.uniform(0, 11)
+
     def table(*codes):
-        values = (rng.normal(size=(len(keys), len(codes))) * 10 ** rng.uniform(0, 11)).round(2)
+        values = size * rng.uniform(0.5, 1.5, (len(keys), len(codes)))
+        values[:, 0] *= rng.choice([-1, 1], len(keys))
+        values[keys["Accper"].str.contains("-03-")] /= 4
+        values = values.round(2)
         values[:, 1:][rng.random((len(keys), len(codes) - 1)) < 0.2] = np.nan
         return keys.assign(**dict(zip(codes, values.T, strict=True)))
 

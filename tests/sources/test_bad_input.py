@@ -6,6 +6,7 @@ import xlsxwriter
 
 from forewarn.errors import ForewarnError
 from forewarn.sources import SourceConfig, read_market
+from forewarn.sources.formats import files
 from tests.sources.markets import write, xlsx, zipped
 
 HEADER = "Stkcd,Accper,A001000000,Remark\n"
@@ -129,3 +130,38 @@ def test_a_formula_error_in_a_workbook_is_treated_as_in_a_csv_file(tmp_path, err
     else:
         with pytest.raises(ForewarnError, match="row 2, column A001123000: '#DIV/0!' is not a"):
             read_market(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "ts_code,end_date,ann_date,holder_num",
+        "Company,year," + ",".join(f"x{number}" for number in range(1, 20)),
+        "firm,year,total_assets,inventory,industry_code",
+    ],
+)
+def test_a_few_common_columns_are_no_near_miss(tmp_path, header):
+    write(tmp_path, "a.csv", GOOD)
+    write(tmp_path, "b.csv", header)
+    assert read_market(tmp_path).files["note"][1] == "has none of the fields that forewarn reads"
+
+
+def test_endless_rows_are_refused_before_they_are_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "HARMLESS_BYTES", 1000)
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(LONG))
+    with pytest.raises(ForewarnError, match="unpacks to over 100 times its size"):
+        read_market(tmp_path)
+
+
+@pytest.mark.parametrize("stray", [" ", None])
+def test_a_far_cell_is_refused_unless_it_only_has_a_format(tmp_path, stray):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Stkcd", "Accper", "A001000000"])
+        sheet.write_row(1, 0, ["000001", "2019-12-31", 5])
+        sheet.write("XFD6000", stray, book.add_format({"bold": True}))
+    if stray:
+        with pytest.raises(ForewarnError, match="reaches to column XFD and row 6000"):
+            read_market(tmp_path)
+    else:
+        assert len(read_market(tmp_path).statements) == 1

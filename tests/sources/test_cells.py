@@ -33,6 +33,11 @@ def dates(*values, day_first=None):
         (" １２ ", 12),
         ("¥1,000.00", 1000),
         ("1.5E+09", 1.5e9),
+        ("1.1亿", 110_000_000),
+        ("-4,200.50 万元", -42_005_000),
+        ("1.02万亿", 1.02e12),
+        ("(3,5亿)", -3.5e8),
+        ("2.7倍", 2.7),
     ],
 )
 def test_number_spellings(text, value):
@@ -46,7 +51,7 @@ def test_a_comma_is_read_by_what_the_other_numbers_prove():
         numbers("1,234", "7")
 
 
-@pytest.mark.parametrize("text", ["12万", "1,2,3", "inf", "1e999", "#DIV/0!", "1,5"])
+@pytest.mark.parametrize("text", ["12斤", "1e39", "1,2,3", "inf", "1e999", "#DIV/0!", "1,5"])
 def test_anything_else_is_refused_with_its_row(text):
     with pytest.raises(cells.CellError) as error:
         numbers("2.5", text)
@@ -54,7 +59,7 @@ def test_anything_else_is_refused_with_its_row(text):
 
 
 @SEEDED
-@given(st.floats(allow_nan=False, allow_infinity=False))
+@given(st.floats(-cells.LARGEST, cells.LARGEST))
 def test_a_written_float_comes_back_exactly(value):
     assert numbers(repr(value)) == [value]
 

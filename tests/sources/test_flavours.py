@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from forewarn.sources import read_market
-from tests.sources.markets import FLAVOURS, csmar_market, save, write
+from tests.sources.markets import FLAVOURS, csmar_market, save, seeded, write
 
 TABLES = len(csmar_market(0))
 
@@ -37,7 +37,7 @@ def test_each_flavour_gives_the_same_tables(tmp_path_factory, clean, flavour):
     assert_same(read(tmp_path_factory, 0, [flavour] * TABLES), clean)
 
 
-@settings(derandomize=True, max_examples=6, deadline=None, database=None)
+@seeded(6)
 @given(
     seed=st.integers(0, 2**32),
     flavours=st.lists(st.sampled_from(list(FLAVOURS)), min_size=TABLES, max_size=TABLES),

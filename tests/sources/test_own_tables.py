@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+import yaml
 from pydantic import ValidationError
 
 from forewarn.errors import ForewarnError
@@ -117,3 +118,126 @@ def test_a_word_among_numbers_is_a_mistake_not_a_category(tmp_path):
 def test_bad_settings_are_refused(tables, message):
     with pytest.raises(ValidationError, match=message):
         SourceConfig(tables=tables)
+
+
+def test_a_sheet_and_rows_are_selected(tmp_path):
+    with pd.ExcelWriter(tmp_path / "panel.xlsx") as book:
+        for sheet, x in ("old", 7), ("latest", 1):
+            rows = {"Company": "A", "FY": 2001, "basis": ["group", "parent"], "x": [x, "none yet"]}
+            pd.DataFrame(rows).to_excel(book, sheet_name=sheet, index=False)
+    table = PANEL | {"file": "panel.xlsx", "sheet": "Latest", "where": {"basis": "Group"}}
+    assert read(tmp_path, table).ratios.iloc[:, 3:].to_dict("list") == {"x": [1]}
+    with pytest.raises(ForewarnError, match=r"No row of panel\.xlsx has the values"):
+        read(tmp_path, table | {"where": {"basis": "other"}})
+
+
+def test_the_column_that_tells_repeated_rows_apart_is_named(tmp_path):
+    write(tmp_path, "panel.csv", "Company,FY,x,basis\nA,2001,1,group\nA,2001,2,parent")
+    with pytest.raises(ForewarnError, match=r"as in where: \{basis: group\}"):
+        read(tmp_path, PANEL)
+
+
+def test_a_vendors_versions_and_download_day_columns_are_settled(tmp_path):
+    write(
+        tmp_path,
+        "panel.csv",
+        """Company,FY,indfmt,update_flag,x,costat,dldte,tic
+        A,2001,FS,0,1,I,20200615,AQ
+        A,2001,INDL,1,2,I,20200615,AQ
+        A,2001,INDL,0,3,I,20200615,AQ""",
+    )
+    assert read(tmp_path, PANEL).ratios.iloc[:, 3:].to_dict("list") == {"x": [3]}
+
+
+def test_numbered_periods_and_an_event_by_threshold(tmp_path):
+    write(tmp_path, "panel.csv", "Company,FY,bad,x\nA,1,0.2,1\nA,2,-0.5,1\nB,1,-0.4,1\nB,2,1,1")
+    table = NEXT_YEAR | {"threshold": "<= -0.5"}
+    assert events(read(tmp_path, table)) == [("A", "2003-12-31", "designated")]
+    assert events(read(tmp_path, table | {"first_year": 1990}))[0][1] == "1992-12-31"
+    write(tmp_path, "panel.csv", "Company,FY,x\nA,99,1\nA,0,1")
+    with pytest.raises(ForewarnError, match="row 2, column FY: '99' is not a year"):
+        read(tmp_path, PANEL)
+
+
+@pytest.mark.parametrize(
+    ("ends", "years"),
+    [(["2011-01-01", "2011-12-31"], [2010, 2011]), (["2011-01-01", "2012-01-01"], [2011, 2012])],
+)
+def test_a_year_of_53_weeks_is_told_from_a_year_written_as_1_january(tmp_path, ends, years):
+    write(tmp_path, "panel.csv", f"Company,FY,x\nA,{ends[0]},1\nA,{ends[1]},2")
+    assert read(tmp_path, PANEL).ratios["period_end"].dt.year.tolist() == years
+
+
+def test_quarterly_rows(tmp_path):
+    write(
+        tmp_path,
+        "panel.csv",
+        """Company,FY,bad,sales,x
+        A,2019-03-31,0,10,1
+        A,2019-06-30,1,20,2
+        A,2019-09-30,0,30,3
+        A,2019-12-31,0,40,4""",
+    )
+    table = NEXT_YEAR | {"event_timing": "same_year", "items": {"revenue": "sales"}}
+    with pytest.raises(ForewarnError, match="is quarterly: firm A has 4 dates in 2019"):
+        read(tmp_path, table)
+    market = read(tmp_path, table | {"quarterly": "single"})
+    assert market.statements["revenue"].tolist() == [10, 30, 60, 100]
+    assert market.ratios["x"].tolist() == [4]
+    assert [kind for _, _, kind in events(market)] == ["designated"]
+    with pytest.raises(ForewarnError, match="row 3 marks an event in a quarter"):
+        read(tmp_path, table | {"quarterly": "single", "event_timing": "next_year"})
+
+
+def test_the_class_is_the_file_and_a_copy_counts_once(tmp_path):
+    write(tmp_path, "bust_shops.csv", 'Shops\n"";"V1";"V2"\n"1";-3,25;NA\n"2";-8,5;0,12')
+    for name in "sound_shops.csv", "sound (1)_shops.csv":
+        write(tmp_path, name, '"";"V1";"V2"\n"1";4,75;1,3')
+    market = read(tmp_path, {"file": "*_shops.csv", "positive_files": "bust_*"})
+    assert market.ratios["V1"].tolist() == [-3.25, -8.5, 4.75]
+    assert [firm for firm, _, _ in events(market)] == ["1", "2"]
+    with pytest.raises(ForewarnError, match="must name some of the files"):
+        read(tmp_path, {"file": "*_shops.csv", "positive_files": "*"})
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_columns_filled_in_afterwards_are_no_features(tmp_path, listed):
+    rows = pd.MultiIndex.from_product([range(40), range(2001, 2005)], names=["Company", "FY"])
+    rows = rows.to_frame(index=False)
+    fails = rows["Company"] < 12
+    rows = rows.assign(
+        fate=fails.map({True: "failed", False: "alive"}).mask(rows["Company"] > 30, "merged"),
+        years_left=(2005 - rows["FY"]).where(fails, 99),
+        court_fee=rows["Company"].where(fails),
+        weak=(rows["Company"] < 20).astype(int),
+        score=rows.index / 10,
+    )
+    tables = [NEXT_YEAR]
+    if listed:
+        write(tmp_path, "e.csv", "Company,on\n" + "".join(f"{n},2005\n" for n in range(12)))
+        tables = [PANEL, {"file": "e.csv", "firm": "Company", "event_date": "on"}]
+    else:
+        bad = (fails & (rows["FY"] == 2004)).astype(int)
+        rows = rows.assign(bad=bad, survived=1 - bad)
+    rows.to_csv(tmp_path / "panel.csv", index=False)
+    assert list(read(tmp_path, *tables).ratios)[3:] == ["weak", "score"]
+    tables[0] = tables[0] | {"keep": ["fate"]}
+    assert list(read(tmp_path, *tables).ratios)[3:] == ["fate", "weak", "score"]
+
+
+@pytest.mark.parametrize(
+    ("text", "features", "designated"),
+    [
+        ("Report\nTicker,Fiscal year,Bankrupt?,Sales,x\nA,2001,1,5,1\nB,2001,0,6,2", ["x"], "A"),
+        ("x,y: z,Class\n1,2,ok\n3,4,bust\n5,6,ok", ["x", "y: z"], "2"),
+        ("Company,Time,Financial Distress,x\nA,1,0.5,1\nB,1,-0.7,2\nC,1,2,3", ["x"], "B"),
+    ],
+)
+def test_the_suggested_settings_read_the_table(tmp_path, text, features, designated):
+    write(tmp_path, "table.csv", text)
+    with pytest.raises(ForewarnError, match="has none of the fields") as error:
+        read(tmp_path)
+    settings = yaml.safe_load(str(error.value).split("\n\n")[1])["sources"]
+    market = read_market(tmp_path, SourceConfig(**settings))
+    assert list(market.ratios)[3:] == features
+    assert [firm for firm, _, _ in events(market)] == [designated]

@@ -1,8 +1,12 @@
 """Every table in the input folder, by layout, and the list of what was found."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from os.path import commonpath
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -14,6 +18,7 @@ from forewarn.sources.annual_reports import (
     parse_name,
     read_discussion,
 )
+from forewarn.sources.code_changes import with_one_code
 from forewarn.sources.config import OwnTable, SourceConfig
 from forewarn.sources.formats.files import (
     SIMULATED_MARKER,
@@ -22,22 +27,39 @@ from forewarn.sources.formats.files import (
     is_simulated,
     opening,
 )
-from forewarn.sources.formats.sheets import FORMATS
-from forewarn.sources.layouts import announcements, csmar, eastmoney, prices, public
-from forewarn.sources.layouts.extract import NO_FIELDS, Extract, extract
+from forewarn.sources.formats.sheets import FORMATS, Sheet, read_sheets
+from forewarn.sources.layouts import (
+    announcements,
+    compustat,
+    csmar,
+    eastmoney,
+    line_names,
+    prices,
+    public,
+    tushare,
+)
+from forewarn.sources.layouts.extract import NO_FIELDS, extract, why_unknown
 from forewarn.sources.layouts.layout import Layout, Role, Tables, with_role
-from forewarn.sources.layouts.own import names_file, own_layouts
+from forewarn.sources.layouts.named_statements import StatementShelf
+from forewarn.sources.layouts.own import matches, names_file, own_layouts
 from forewarn.sources.layouts.signals import signal_layouts
+from forewarn.sources.own_columns import review
 from forewarn.sources.signal_config import SignalTable
+from forewarn.sources.suggestions import advice, suggestion
 
 Described = dict[Layout, OwnTable | SignalTable]
-# Where two layouts give the same field, the earlier wins.
+# Where two layouts give the same field, the earlier wins, and statements by line names come last.
 LAYOUTS = [
-    *(*csmar.LAYOUTS, *public.LAYOUTS, *eastmoney.LAYOUTS, *documents.LAYOUTS),
-    *(*prices.LAYOUTS, *announcements.LAYOUTS),
+    *(*csmar.LAYOUTS, *public.LAYOUTS, *eastmoney.LAYOUTS, *tushare.LAYOUTS, *compustat.LAYOUTS),
+    *(*documents.LAYOUTS, *prices.LAYOUTS, *announcements.LAYOUTS),
 ]
 FILES = {"file": "str", "layout": "str", "rows": "int64", "note": "str"}
-FILES_NAMED = 5
+FILES_NAMED, TABLES_SUGGESTED = 5, 3
+# More files of statements than this are listed as one line.
+FILES_LISTED = 50
+# Programs' files have these endings too, so one that is no table is not an error.
+VAGUE_ENDINGS = ("", ".dat")
+NOT_A_TABLE = "not a table format that forewarn reads"
 
 
 @dataclass(frozen=True)
@@ -50,85 +72,219 @@ class Contents:
     simulated: bool
 
 
+class _Entry(NamedTuple):
+    """What one sheet gave. Without layouts it was not used, and the note says why."""
+
+    name: str
+    note: str
+    layouts: Sequence[Layout] = ()
+    rows: int = 0
+
+
 def read_folder(folder: Path, config: SourceConfig) -> Contents:
-    own: Described = {**own_layouts(config), **signal_layouts(config.signals)}
-    parts, listing, markers, shelf = defaultdict(list), [], [], documents.ReportShelf()
+    """Recognise and parse every file, with the user's tables made fit to learn from."""
+    own = own_layouts(config)
+    described: Described = {**own, **signal_layouts(config.signals)}
+    reader, entries, markers = _Reader(described, config), [], []
     for file in find_files(folder, config.max_unpacked_gb):
         if PurePosixPath(file.name).name == SIMULATED_MARKER:
             markers.append(file.name)
             continue
         with opening(file.name):
-            for name, found in _extracts(file, own, config, shelf):
-                for layout, rows in found.tables.items():
-                    parts[layout].append(rows)
-                layouts = ", ".join(layout.name for layout in found.tables) or None
-                count = max(map(len, found.tables.values()), default=0)
-                listing.append((name, layouts, count, found.note))
-    if shelf.folders:
-        parts[documents.REPORTS].append(shelf.table())
-        listing += [(name, documents.REPORTS.name, n, "") for name, n in shelf.folders.items()]
-    files = pd.DataFrame(listing, columns=list(FILES)).astype(FILES)
-    _check_found(folder, set(parts), own, files)
-    simulated = is_simulated(markers, files.dropna(subset="layout")["file"].tolist())
-    order = (*LAYOUTS, *own, documents.REPORTS)
-    tables = {layout: pd.concat(parts[layout]) for layout in order if layout in parts}
+            entries += reader.read(file)
+    for name, count in reader.reports.folders.items():
+        entries.append(_Entry(name, "", [documents.REPORTS], count))
+    tables = reader.tables()
+    _check_found(folder, config, tables, described, entries)
+    simulated = is_simulated(markers, [entry.name for entry in entries if entry.layouts])
+    tables, notes = review(with_one_code(tables), own)
     texts = with_role(tables, Role.DOCUMENTS)
     figures = {layout: rows for layout, rows in tables.items() if layout not in texts}
-    return Contents(figures, texts, files, simulated)
+    return Contents(figures, texts, _listing(entries, notes), simulated)
 
 
-def _check_found(folder: Path, found: set[Layout], own: Described, files: pd.DataFrame) -> None:
-    for layout, table in own.items():
-        if layout not in found:
-            raise _not_found(table, files)
-    if not found:
-        raise ForewarnError(
-            f"No table in {folder} has a known layout{_notes(files)}. docs/data.md lists the "
-            "layouts, and shows how to describe your own table under sources.tables."
+class _Reader:
+    """Gathers the rows of each layout, file by file."""
+
+    def __init__(self, described: Described, config: SourceConfig) -> None:
+        self._described, self._config = described, config
+        self._parts: dict[Layout, list[pd.DataFrame]] = defaultdict(list)
+        self._statements = StatementShelf(config)
+        self.reports = documents.ReportShelf()
+
+    def tables(self) -> Tables:
+        tables = {layout: pd.concat(parts) for layout, parts in self._parts.items()}
+        tables |= self._statements.tables()
+        if self.reports.folders:
+            tables[documents.REPORTS] = self.reports.table()
+        order = (*LAYOUTS, *line_names.LAYOUTS, *self._described, documents.REPORTS)
+        return {layout: tables[layout] for layout in order if layout in tables}
+
+    def read(self, file: RawFile) -> list[_Entry]:
+        """What each sheet of a file gives. An annual report goes on its shelf instead."""
+        if "[DES]" in file.name.upper():
+            return [_Entry(file.name, "a description, not data")]
+        if named := {
+            k: table for k, table in self._described.items() if names_file(table, file.name)
+        }:
+            return [self._own_sheet(file, sheet, named) for sheet in read_sheets(file)]
+        report = parse_name(file.name) if file.suffix in REPORT_FORMATS else None
+        if file.suffix in (*FORMATS, ".zip") and not (report and has_stock_code(report)):
+            found = [self._sheet(sheet) for sheet in _sheets(file)]
+            if not report or any(entry.note != NO_FIELDS for entry in found):
+                return found or [_Entry(file.name, NOT_A_TABLE)]
+        if report:
+            text, problem = read_discussion(file)
+            if problem:
+                return [_Entry(file.name, problem)]
+            self.reports.add(file.name, report, text)
+            return []
+        if file.suffix in REPORT_FORMATS:
+            return [_Entry(file.name, "not named by firm and year, as 000001_2019.pdf is")]
+        return [_Entry(file.name, NOT_A_TABLE)]
+
+    def _sheet(self, sheet: Sheet) -> _Entry:
+        """Read a sheet from its first row that is a vendor's header or a statement's."""
+        for at in range(len(sheet.top)):
+            if found := extract(sheet, at, LAYOUTS, self._config):
+                return self._keep(sheet, found.tables, found.note)
+            if read := self._statements.add(sheet, at):
+                return _Entry(sheet.name, read.note, read.layouts, read.rows)
+        return _Entry(sheet.name, why_unknown(sheet, LAYOUTS, described=False))
+
+    def _own_sheet(self, file: RawFile, sheet: Sheet, named: Described) -> _Entry:
+        layouts = [layout for layout, table in named.items() if _names_sheet(table, sheet)]
+        if not layouts:
+            return _Entry(sheet.name, "not the sheet that sources.tables names")
+        # Compustat's file can list its own deletions as events, and still be read as it is.
+        beside = compustat.LAYOUTS if all(k.role is Role.EVENT_LIST for k in layouts) else []
+        for at in range(len(sheet.top)):
+            if found := extract(sheet, at, layouts + beside, self._config):
+                tables = {k: _with_class(named.get(k), file, v) for k, v in found.tables.items()}
+                return self._keep(sheet, tables, found.note)
+        return _Entry(sheet.name, why_unknown(sheet, layouts, described=True))
+
+    def _keep(self, sheet: Sheet, tables: Tables, note: str) -> _Entry:
+        for layout, rows in tables.items():
+            self._parts[layout].append(rows)
+        return _Entry(sheet.name, note, list(tables), max(map(len, tables.values())))
+
+
+def _sheets(file: RawFile) -> Iterable[Sheet]:
+    if file.suffix not in VAGUE_ENDINGS:
+        return read_sheets(file)
+    with suppress(ForewarnError), opening(file.name):
+        return list(read_sheets(file))
+    return []
+
+
+def _names_sheet(table: OwnTable | SignalTable, sheet: Sheet) -> bool:
+    wanted = table.sheet if isinstance(table, OwnTable) else None
+    return wanted is None or wanted.strip().casefold() == sheet.title.strip().casefold()
+
+
+def _with_class(table: object, file: RawFile, rows: pd.DataFrame) -> pd.DataFrame:
+    if isinstance(table, OwnTable) and table.positive_files:
+        return rows.assign(event=float(matches(table.positive_files, file.name)))
+    return rows
+
+
+def _listing(entries: list[_Entry], notes: dict[Layout, list[str]]) -> pd.DataFrame:
+    """The ``files`` table. A folder of a file a firm has one line."""
+    by_names = [e for e in entries if not set(e.layouts).isdisjoint(line_names.LAYOUTS)]
+    if len(by_names) > FILES_LISTED:
+        parent = commonpath([PurePosixPath(entry.name).parent for entry in by_names])
+        layouts = [k for k in line_names.LAYOUTS if any(k in entry.layouts for entry in by_names)]
+        summary = _Entry(
+            (Path(parent) / "*").as_posix(),
+            f"{len(by_names):,} files",
+            layouts,
+            sum(entry.rows for entry in by_names),
         )
-    if all(layout.role is Role.DOCUMENTS for layout in found):
+        entries = [summary, *(e for e in entries if set(e.layouts).isdisjoint(layouts))]
+    listing = [
+        (
+            entry.name,
+            ", ".join(layout.name for layout in entry.layouts) or None,
+            entry.rows,
+            "; ".join(
+                filter(None, [entry.note, *(n for k in entry.layouts for n in notes.get(k, []))])
+            ),
+        )
+        for entry in entries
+    ]
+    return pd.DataFrame(listing, columns=list(FILES)).astype(FILES)
+
+
+def _check_found(
+    folder: Path, config: SourceConfig, tables: Tables, described: Described, entries: list[_Entry]
+) -> None:
+    for layout, table in described.items():
+        if layout not in tables:
+            raise _not_found(table, entries)
+        if isinstance(table, OwnTable):
+            _check_selected(table, tables[layout])
+    if not tables:
         raise ForewarnError(
-            f"{folder} holds documents but no statements{_notes(files)}. Put the documents in "
+            f"No table in {folder} has a known layout{_notes(entries)}. docs/data.md lists the "
+            "layouts, and shows how to describe your own table under sources.tables. "
+            f"{suggest_tables(folder, config, [entry.name for entry in entries])}".strip()
+        )
+    if all(layout.role is Role.DOCUMENTS for layout in tables):
+        raise ForewarnError(
+            f"{folder} holds documents but no statements{_notes(entries)}. Put the documents in "
             "the same input folder as the firms' financial tables."
         )
 
 
-def _extracts(
-    file: RawFile, own: Described, config: SourceConfig, shelf: documents.ReportShelf
-) -> list[tuple[str, Extract]]:
-    """What each sheet of a file gives. An annual report goes on the shelf instead."""
-    if "[DES]" in file.name.upper():
-        return [(file.name, Extract({}, "a description, not data"))]
-    layouts = [layout for layout, table in own.items() if names_file(table, file.name)]
-    report = parse_name(file.name) if file.suffix in REPORT_FORMATS and not layouts else None
-    if file.suffix in FORMATS and not (report and has_stock_code(report)):
-        sheets = FORMATS[file.suffix](file)
-        found = [(sheet.name, extract(sheet, layouts or LAYOUTS, config)) for sheet in sheets]
-        if not report or any(each.note != NO_FIELDS for _, each in found):
-            return found
-    if report:
-        text, problem = read_discussion(file)
-        if problem:
-            return [(file.name, Extract({}, problem))]
-        shelf.add(file.name, report, text)
-        return []
-    if file.suffix in REPORT_FORMATS:
-        return [(file.name, Extract({}, "not named by firm and year, as 000001_2019.pdf is"))]
-    return [(file.name, Extract({}, "not a table format that forewarn reads"))]
+def _check_selected(table: OwnTable, rows: pd.DataFrame) -> None:
+    if table.where and rows.empty:
+        raise ForewarnError(
+            f"No row of {table.file} has the values that where asks for in "
+            f"{' and '.join(table.where)}. Check where under sources.tables."
+        )
+    if table.positive_files and rows["event"].nunique() < 2:
+        raise ForewarnError(
+            f"positive_files ({table.positive_files}) must name some of the files of "
+            f"{table.file}, but not all. Check it under sources.tables."
+        )
 
 
-def _not_found(table: OwnTable | SignalTable, files: pd.DataFrame) -> ForewarnError:
+def suggest_tables(folder: Path, config: SourceConfig, unused: Sequence[str]) -> str:
+    """A guess at ``sources.tables`` for the first few unused tables, as a message; or nothing.
+
+    Parameters
+    ----------
+    folder, config
+        As they were read.
+    unused
+        Names from the ``files`` table.
+    """
+    blocks: list[str] = []
+    names, paths = set(unused), {name.rsplit(" [", 1)[0] for name in unused} | set(unused)
+    files = find_files(folder, config.max_unpacked_gb)
+    tables = (file for file in files if file.name in paths and file.suffix in FORMATS)
+    for _, file in zip(range(FILES_LISTED), tables, strict=False):
+        with opening(file.name):
+            guesses = [suggestion(file.name, s) for s in _sheets(file) if s.name in names]
+        if len(blocks := blocks + [guess for guess in guesses if guess]) >= TABLES_SUGGESTED:
+            break
+    return advice(blocks[:TABLES_SUGGESTED]) if blocks else ""
+
+
+def _not_found(table: OwnTable | SignalTable, entries: list[_Entry]) -> ForewarnError:
     block = "tables" if isinstance(table, OwnTable) else "signals"
+    remedy = "Check the names of the file and of its columns."
+    if isinstance(table, OwnTable) and table.event and not table.firm:
+        remedy += " If each file is one class, give positive_files in place of event."
     return ForewarnError(
-        f"sources.{block} describes {table.file}, but no such table was found{_notes(files)}. "
-        "Check the names of the file and of its columns."
+        f"sources.{block} describes {table.file}, but no such table was found{_notes(entries)}. "
+        f"{remedy}"
     )
 
 
-def _notes(files: pd.DataFrame) -> str:
-    unused = files[files["layout"].isna()]
-    unused = unused.sort_values(
-        "note", key=lambda note: ~note.str.startswith("lacks"), kind="stable"
-    )
-    notes = "; ".join((unused["file"] + ": " + unused["note"]).head(FILES_NAMED))
+def _notes(entries: list[_Entry]) -> str:
+    unused = [entry for entry in entries if not entry.layouts]
+    unused.sort(key=lambda entry: not entry.note.startswith("lacks"))
+    notes = "; ".join(f"{entry.name}: {entry.note}" for entry in unused[:FILES_NAMED])
     return f" ({notes})" if notes else ""

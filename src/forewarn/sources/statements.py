@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from forewarn.sources.layouts.layout import OWN, PERIOD, Role, Tables, with_role
+from forewarn.sources.scale import check_units
 from forewarn.sources.selection import Selection
 from forewarn.tables import ITEMS, statutory_deadline
 
@@ -16,6 +17,7 @@ OWN_ROLES = (Role.PANEL, Role.FLAT)
 
 def build_reports(tables: Tables, selection: Selection) -> tuple[pd.DataFrame, pd.DataFrame]:
     """``statements`` and ``ratios``, each with ``available_on``."""
+    check_units(tables)
     dated = {
         layout: _possible_dates(layout.name, rows, selection)
         for layout, rows in tables.items()

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -14,6 +16,7 @@ from forewarn.errors import ForewarnError
 DELIMITERS = ",\t;|"
 SAMPLE_ROWS = 20
 BLOCK_BYTES = 2**24
+HEADING = re.compile(r"\s*(?:[^\W\d_]|(?:\d\d?\D\d\d?\D)?(?:19|20)\d\d(?:\d{4})?(?![\d,]))")
 
 # The default refuses a cell as long as an MD&A section.
 csv.field_size_limit(2**31 - 1)
@@ -25,16 +28,18 @@ class DelimitedText:
     def __init__(self, name: str, data: bytes) -> None:
         self.name = name
         self.data = data.rstrip(b"\r\n\x1a") + b"\n"
-        self.delimiter = max(DELIMITERS, key=self._most_names)
+        top = b"".join(islice(io.BytesIO(self.data), SAMPLE_ROWS))
+        used = [mark for mark in DELIMITERS if mark.encode() in top] or [","]
+        self.delimiter = max(used, key=self._most_names) if used[1:] else used[0]
 
     def _reader(self, delimiter: str, strict: bool = False) -> Any:
         lines = io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8", newline="")
         return csv.reader(lines, delimiter=delimiter, strict=strict)
 
     def _most_names(self, delimiter: str) -> int:
-        """A header is the row with most names. Decimal commas make pieces too, but not names."""
+        """A header is the row with most names or years. Decimal commas make other pieces."""
         rows = islice(self._reader(delimiter), SAMPLE_ROWS)
-        return max(sum(cell.strip()[:1].isalpha() for cell in row) for row in rows)
+        return max(sum(bool(HEADING.match(cell)) for cell in row) for row in rows)
 
     def top(self, rows: int) -> list[list[str]]:
         return list(islice(self._reader(self.delimiter), rows))
@@ -73,25 +78,35 @@ class DelimitedText:
         )
         return table.to_pandas().set_axis(positions, axis=1)
 
-    def _check_records(self, header: int, width: int) -> pd.Series:
-        """By first line, whether each row is a record, and not a blank line or a note."""
-        reader = self._reader(self.delimiter, strict=True)
-        is_record, line = {}, 1
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Every row, with the number of its first line."""
+        reader, line = self._reader(self.delimiter, strict=True), 1
         try:
-            for at, row in enumerate(reader):
-                if at > header:
-                    is_record[line] = len(row) == width
-                    if len(row) != width and not _is_note(row):
-                        raise csv.Error(f"{len(row)} fields under {width} column names")
+            for row in reader:
+                yield line, row
                 line = reader.line_num + 1
         except csv.Error as error:
-            raise ForewarnError(
-                f"{self.name}, row {line} is damaged ({error}). The usual causes are a file cut "
-                "short and a quote or line break in free text: repair the row, or export the "
-                "table again without its text fields."
-            ) from None
+            raise damaged(self.name, line, str(error)) from None
+
+    def _check_records(self, header: int, width: int) -> pd.Series:
+        """By first line, whether each row is a record, and not a blank line or a note."""
+        is_record = {}
+        for line, row in islice(self.rows(), header + 1, None):
+            is_record[line] = len(row) == width
+            if len(row) != width and not is_note(row):
+                raise damaged(self.name, line, f"{len(row)} fields under {width} column names")
         return pd.Series(is_record, dtype=bool)
 
 
-def _is_note(row: list[str]) -> bool:
-    return not any(row[1:]) and not "".join(row).strip()[:1].isdigit()
+def damaged(name: str, line: int, problem: str) -> ForewarnError:
+    return ForewarnError(
+        f"{name}, row {line} is damaged ({problem}). The usual causes are a file cut short and a "
+        "quote or line break in free text: repair the row, or export the table again without its "
+        "text fields."
+    )
+
+
+def is_note(row: Sequence[object]) -> bool:
+    """Whether a row is blank, or holds only a remark in its first cell."""
+    first, *rest = [str(cell).strip() for cell in row] or [""]
+    return not any(rest) and not first[:1].isdigit()

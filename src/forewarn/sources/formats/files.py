@@ -10,14 +10,26 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import IO, Any
 
 from python_calamine import CalamineError
 
+from forewarn.disk import is_hidden
 from forewarn.errors import ForewarnError
 
 SIMULATED_MARKER = "SIMULATED.txt"
 DEEPEST_ARCHIVE = 3
+# Real tables unpack to at most some tens of times their size.
+MOST_GROWTH, HARMLESS_BYTES = 100, 200_000_000
 UTF8_NAME_FLAG = 0x800
+# The files that are looked into. What they hold is told by their first bytes.
+TABLE_ENDINGS = (
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".dta", ".arff"),
+    *(".csv", ".tsv", ".txt", ".tab", ".dat", ""),
+)
+GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
+WORKBOOK_PARTS = frozenset(["xl/workbook.xml", "xl/workbook.bin", "content.xml"])
+Opener = Callable[[], IO[bytes]]
 DAMAGE = (
     *(OSError, EOFError, ValueError, RuntimeError),
     *(zipfile.BadZipFile, zlib.error, struct.error, CalamineError),
@@ -43,6 +55,10 @@ def opening(name: str) -> Iterator[None]:
         yield
     except ForewarnError:
         raise
+    except MemoryError:
+        raise ForewarnError(
+            f"{name} does not fit in memory. Export it in parts, or with fewer fields or years."
+        ) from None
     except DAMAGE as error:
         raise ForewarnError(
             f"{name} cannot be read ({error}). It is damaged, locked or not what its name says: "
@@ -56,13 +72,8 @@ def find_files(folder: Path, max_unpacked_gb: float) -> Iterator[RawFile]:
         raise ForewarnError(f"The input folder {folder} is not a folder. Check input_dir.")
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix()
-        if path.is_file() and not _is_hidden(name):
-            yield from _Unpacker(name, max_unpacked_gb).files(RawFile(name, path.read_bytes))
-
-
-def _is_hidden(name: str) -> bool:
-    parts = [part for part in PurePosixPath(name).parts if part != ".."]
-    return any(part.startswith((".", "~$", "__MACOSX")) for part in parts)
+        if path.is_file() and not is_hidden(name):
+            yield from _Unpacker(name, max_unpacked_gb).files(name, partial(path.open, "rb"))
 
 
 class _Unpacker:
@@ -73,47 +84,61 @@ class _Unpacker:
         self.max_unpacked_gb = max_unpacked_gb
         self.bytes_left = int(max_unpacked_gb * 1e9)
 
-    def files(self, file: RawFile, depth: int = 0) -> Iterator[RawFile]:
-        if file.name.lower().endswith(".gz"):
-            file = RawFile(file.name, partial(self._gunzip, file))
-        if file.suffix in (".xlsx", ".xlsm", ".xls"):
-            file = RawFile(file.name, partial(self._workbook, file))
-        if file.suffix != ".zip":
+    def files(self, name: str, open_: Opener, depth: int = 0) -> Iterator[RawFile]:
+        file = RawFile(name, partial(_read, open_))
+        if file.suffix not in (*TABLE_ENDINGS, ".zip") and not name.lower().endswith(".gz"):
+            yield file
+            return
+        with opening(name):
+            if _read(open_, len(GZIP)) == GZIP:
+                open_ = self._gunzip(_read(open_))
+                file = RawFile(name, partial(_read, open_))
+            is_zip = file.suffix == ".zip" or _read(open_, len(ZIP)) == ZIP
+            archive = self._zip(file.read()) if is_zip else None
+        if archive is None or not WORKBOOK_PARTS.isdisjoint(archive.namelist()):
             yield file
             return
         if depth == DEEPEST_ARCHIVE:
-            raise ForewarnError(f"{file.name} is inside {depth} other zips. Unpack them first.")
-        with opening(file.name):
-            archive = self._zip(file.read())
+            raise ForewarnError(f"{name} is inside {depth} other zips. Unpack them first.")
         for member in archive.infolist():
-            name = f"{file.name}/{_member_name(member)}"
-            if not member.is_dir() and not _is_hidden(name):
-                yield from self.files(RawFile(name, partial(archive.read, member)), depth + 1)
+            path = f"{name}/{_member_name(member)}"
+            if not member.is_dir() and not is_hidden(path):
+                yield from self.files(path, partial(archive.open, member), depth + 1)
 
     def _zip(self, data: bytes) -> zipfile.ZipFile:
         archive = zipfile.ZipFile(io.BytesIO(data))
-        self._spend(sum(member.file_size for member in archive.infolist()))
+        self._spend(len(data), sum(member.file_size for member in archive.infolist()))
         return archive
 
-    def _workbook(self, file: RawFile) -> bytes:
-        data = file.read()
-        if data.startswith(b"PK"):
-            self._zip(data)
-        return data
+    def _gunzip(self, data: bytes) -> Opener:
+        def open_() -> Any:
+            return gzip.GzipFile(fileobj=io.BytesIO(data))
 
-    def _gunzip(self, file: RawFile) -> bytes:
         # gzip declares no size that can be trusted, so measure it without keeping the bytes.
-        data = file.read()
-        self._spend(gzip.GzipFile(fileobj=io.BytesIO(data)).seek(self.bytes_left + 1))
-        return gzip.decompress(data)
+        self._spend(len(data), open_().seek(min(self.bytes_left, _plausible(len(data))) + 1))
+        return open_
 
-    def _spend(self, size: int) -> None:
-        self.bytes_left -= size
+    def _spend(self, packed: int, unpacked: int) -> None:
+        self.bytes_left -= unpacked
         if self.bytes_left < 0:
             raise ForewarnError(
                 f"{self.name} unpacks to more than {self.max_unpacked_gb:g} GB. Export fewer "
                 "fields or years, or raise sources.max_unpacked_gb."
             )
+        if unpacked > _plausible(packed):
+            raise ForewarnError(
+                f"{self.name} unpacks to over {MOST_GROWTH} times its size, which only endlessly "
+                "repeated rows do. Export it again, or unpack it yourself if it is sound."
+            )
+
+
+def _read(open_: Opener, size: int = -1) -> bytes:
+    with open_() as stream:
+        return stream.read(size)
+
+
+def _plausible(packed: int) -> int:
+    return max(packed * MOST_GROWTH, HARMLESS_BYTES)
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:

@@ -1,7 +1,7 @@
 """File formats. Each gives sheets: the top rows, to find a header in, and the cells under it."""
 
 import io
-import zipfile
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,13 +17,16 @@ from scipy.io import arff
 
 from forewarn.errors import ForewarnError
 from forewarn.sources.formats.delimited import DelimitedText
-from forewarn.sources.formats.files import RawFile
+from forewarn.sources.formats.files import TABLE_ENDINGS, RawFile
+from forewarn.sources.formats.workbooks import checked_workbook
 
 TOP_ROWS = 20
 CHUNK_ROWS = 500
 PARQUET_ROWS = 2000
 ENCODINGS = ["utf_8", "gb18030", "utf_16", "utf_16_le", "cp1252"]
-ERROR_CELL = b' t="e"'
+TEXT_ENDINGS = (".csv", ".tsv", ".txt", ".tab", ".dat", "")
+MARKUP = rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|head|meta|body|table|\?xml)"
+Rows = Iterator[tuple[int, Sequence[object]]]
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,15 @@ class Sheet:
 
     ``cells(header, positions)`` gives those columns of the rows under ``top[header]``, labelled
     by position and indexed by the row number that the user sees. Empty cells are missing.
+    ``rows()`` gives every row with that number, and is the quicker way through a small file. In
+    it, an empty cell is empty text. ``title`` is the name of a workbook's sheet.
     """
 
     name: str
     top: Sequence[Sequence[object]]
     cells: Callable[[int, list[int]], pd.DataFrame]
+    rows: Callable[[], Rows]
+    title: str = ""
 
 
 def decode(data: bytes, name: str) -> str:
@@ -54,40 +61,21 @@ def decode(data: bytes, name: str) -> str:
     return str(match)
 
 
-def _has_errors(book: zipfile.ZipFile, part: str) -> bool:
-    with book.open(part) as xml:
-        tail = b""
-        while block := xml.read(2**20):
-            if ERROR_CELL in tail + block:
-                return True
-            tail = block[-len(ERROR_CELL) :]
-    return False
-
-
-def _errors_as_text(data: bytes) -> bytes:
-    """The workbook with cells such as #DIV/0! retyped as text: calamine gives them as empty."""
-    if not data.startswith(b"PK"):
-        return data
-    book, retyped = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
-    faulty = [
-        part for part in book.namelist() if "/worksheets/" in part and _has_errors(book, part)
-    ]
-    if not faulty:
-        return data
-    with zipfile.ZipFile(retyped, "w") as copy:
-        for part in book.namelist():
-            xml = book.read(part)
-            copy.writestr(part, xml.replace(ERROR_CELL, b' t="str"') if part in faulty else xml)
-    return retyped.getvalue()
-
-
-def _workbook(file: RawFile) -> Iterator[Sheet]:
-    book = CalamineWorkbook.from_filelike(io.BytesIO(_errors_as_text(file.read())))
+def _workbook(name: str, data: bytes) -> Iterator[Sheet]:
+    book = CalamineWorkbook.from_filelike(io.BytesIO(checked_workbook(name, data)))
     for title in book.sheet_names:
         sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-        name = file.name if len(book.sheet_names) == 1 else f"{file.name} [{title}]"
-        top = list(islice(sheet.iter_rows(), TOP_ROWS)) if sheet.height else []
-        yield Sheet(name, top, partial(_workbook_cells, sheet))
+        yield Sheet(
+            name if len(book.sheet_names) == 1 else f"{name} [{title}]",
+            [row for _, row in islice(_workbook_rows(sheet), TOP_ROWS)],
+            partial(_workbook_cells, sheet),
+            partial(_workbook_rows, sheet),
+            title,
+        )
+
+
+def _workbook_rows(sheet: CalamineSheet) -> Rows:
+    return enumerate(sheet.iter_rows() if sheet.height else [], 1)
 
 
 def _workbook_cells(sheet: CalamineSheet, header: int, positions: list[int]) -> pd.DataFrame:
@@ -101,9 +89,9 @@ def _workbook_cells(sheet: CalamineSheet, header: int, positions: list[int]) -> 
     return frame.set_axis(frame.index + header + 2)
 
 
-def _delimited(file: RawFile) -> Iterator[Sheet]:
-    table = DelimitedText(file.name, decode(file.read(), file.name).encode())
-    yield Sheet(file.name, table.top(TOP_ROWS), table.cells)
+def _delimited(name: str, data: bytes) -> Iterator[Sheet]:
+    table = DelimitedText(name, decode(data, name).encode())
+    return iter([Sheet(name, table.top(TOP_ROWS), table.cells, table.rows)])
 
 
 def _typed(name: str, columns: Sequence[str], load: Callable[[list], pd.DataFrame]) -> Sheet:
@@ -113,11 +101,18 @@ def _typed(name: str, columns: Sequence[str], load: Callable[[list], pd.DataFram
         frame = load([columns[at] for at in positions])
         return frame.set_axis(positions, axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
 
-    return Sheet(name, [columns], cells)
+    def rows() -> Rows:
+        yield 0, columns
+        frame = load(list(columns))
+        for start in range(0, len(frame), PARQUET_ROWS):
+            chunk = frame.iloc[start : start + PARQUET_ROWS].astype(object)
+            yield from enumerate(chunk.where(chunk.notna(), "").to_numpy().tolist(), start + 1)
+
+    return Sheet(name, [columns], cells, rows)
 
 
-def _parquet(file: RawFile) -> Iterator[Sheet]:
-    source = pq.ParquetFile(pa.BufferReader(file.read()))
+def _parquet(name: str, data: bytes) -> Iterator[Sheet]:
+    source = pq.ParquetFile(pa.BufferReader(data))
 
     def load(columns: list[str]) -> pd.DataFrame:
         # In batches, or a column of documents would be copied as its buffer grows.
@@ -125,11 +120,10 @@ def _parquet(file: RawFile) -> Iterator[Sheet]:
         table = pa.Table.from_batches(batches) if batches else source.read(columns)
         return table.to_pandas(ignore_metadata=True)
 
-    yield _typed(file.name, source.schema_arrow.names, load)
+    yield _typed(name, source.schema_arrow.names, load)
 
 
-def _stata(file: RawFile) -> Iterator[Sheet]:
-    data = file.read()
+def _stata(name: str, data: bytes) -> Iterator[Sheet]:
     frame = pd.read_stata(io.BytesIO(data))
     # Before format 118 a file names no encoding, and pandas hands its bytes over as Latin-1.
     if not data.startswith(
@@ -137,21 +131,37 @@ def _stata(file: RawFile) -> Iterator[Sheet]:
     ):
         for column in frame.select_dtypes(["str", "category"]):
             lines = "\n".join(frame[column].astype("str").fillna("").str.replace("\n", " "))
-            frame[column] = decode(lines.encode("latin-1"), file.name).split("\n")
-    yield _typed(file.name, list(frame), lambda columns: frame[columns])
+            frame[column] = decode(lines.encode("latin-1"), name).split("\n")
+    yield _typed(name, list(frame), lambda columns: frame[columns])
 
 
-def _arff(file: RawFile) -> Iterator[Sheet]:
-    frame = pd.DataFrame(arff.loadarff(io.StringIO(decode(file.read(), file.name), None))[0])
+def _arff(name: str, data: bytes) -> Iterator[Sheet]:
+    frame = pd.DataFrame(arff.loadarff(io.StringIO(decode(data, name), None))[0])
     for column in frame.select_dtypes(exclude=["number", "datetime"]):
         frame[column] = frame[column].str.decode("ascii")
-    yield _typed(file.name, list(frame), lambda columns: frame[columns])
+    yield _typed(name, list(frame), lambda columns: frame[columns])
 
 
-FORMATS: dict[str, Callable[[RawFile], Iterator[Sheet]]] = {
-    **dict.fromkeys([".xlsx", ".xlsm", ".xls"], _workbook),
-    **dict.fromkeys([".csv", ".tsv", ".txt"], _delimited),
-    ".parquet": _parquet,
-    ".dta": _stata,
-    ".arff": _arff,
+def read_sheets(file: RawFile) -> Iterator[Sheet]:
+    """The tables of a file. Its first bytes tell its format, for endings are often wrong."""
+    data = file.read()
+    for signature, read in SIGNATURES.items():
+        if re.match(signature, data):
+            return read(file.name, data)
+    if not data and file.suffix not in TEXT_ENDINGS:
+        raise ValueError("it is empty")
+    if file.suffix and re.match(MARKUP, data):
+        raise ForewarnError(
+            f"{file.name} is a web page, not a table. If Excel shows a table in it, save that as "
+            "xlsx. If not, the download failed: fetch it again."
+        )
+    return _delimited(file.name, data)
+
+
+SIGNATURES: dict[bytes, Callable[[str, bytes], Iterator[Sheet]]] = {
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": _workbook,
+    rb"PAR1": _parquet,
+    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01": _stata,
+    rb"(?i)(?:\xef\xbb\xbf)?(?:\s|%[^\n]*\n)*+@relation": _arff,
 }
+FORMATS = dict.fromkeys(TABLE_ENDINGS, read_sheets)

@@ -1,15 +1,14 @@
 """The layouts of CSMAR's tables."""
 
-import numpy as np
 import pandas as pd
 
 from forewarn.indicators import INDICATORS
 from forewarn.sources.layouts.layout import Columns, Layout, Role
+from forewarn.sources.layouts.lines import losses_positive
 
 FIRM = {"firm_id": ("Stkcd", "Symbol", "code")}
 PERIOD: Columns = {**FIRM, "period_end": ("Accper", "EndDate")}
 SCOPE = {"scope": "Typrep"}
-LOSSES_NEGATIVE_FROM = 2019
 
 BALANCE = {
     "cash": "A001101000",
@@ -81,18 +80,6 @@ def _ratio_layouts() -> list[Layout]:
     ]
 
 
-def _losses_positive(rows: pd.DataFrame) -> pd.DataFrame:
-    """Add credit losses to impairment, and undo the minus sign that reports have had since 2019.
-
-    Losses far outnumber reversals, so the sign that most firms have in a period means a loss.
-    """
-    lines = rows.reindex(columns=["impairment", "credit_impairment"])
-    period = rows["period_end"]
-    negative = np.sign(lines).groupby(period).transform("sum") < 0
-    flipped = negative.mul(period.dt.year >= LOSSES_NEGATIVE_FROM, axis=0)
-    return rows.assign(impairment=lines.mask(flipped, -lines).sum(axis=1, min_count=1))
-
-
 def _company(rows: pd.DataFrame) -> pd.DataFrame:
     """Latest details first. Statdt dates any change of status, and only D is a delisting."""
     about = rows.reindex(columns=["status", "left_on", "as_of"])
@@ -101,13 +88,9 @@ def _company(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.sort_values("as_of", ascending=False, na_position="first", kind="stable")
 
 
-def _value_in_yuan(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.assign(market_value=rows["market_value"] * 1000)
-
-
 LAYOUTS = [
     Layout("CSMAR FS_Combas", Role.BALANCE, PERIOD, BALANCE, SCOPE),
-    Layout("CSMAR FS_Comins", Role.INCOME, PERIOD, INCOME, SCOPE, _losses_positive),
+    Layout("CSMAR FS_Comins", Role.INCOME, PERIOD, INCOME, SCOPE, losses_positive),
     Layout("CSMAR FS_Comscfd", Role.ITEMS, PERIOD, CASH_FLOW, SCOPE),
     Layout("CSMAR FS_Comscfi", Role.ITEMS, PERIOD, {"depreciation": "D000103000"}, SCOPE),
     Layout("CSMAR FI_T2", Role.ITEMS, PERIOD, {"recurring_profit": "F020102"}, SCOPE),
@@ -118,7 +101,7 @@ LAYOUTS = [
         Role.ITEMS,
         {**FIRM, "period_end": ("Trdynt", "Accper", "EndDate")},
         {"market_value": "Ysmvttl"},
-        derive=_value_in_yuan,
+        units={"market_value": 3},
     ),
     Layout(
         "CSMAR IAR_Rept",
@@ -142,6 +125,7 @@ LAYOUTS = [
         "CSMAR SPT_Trdchg",
         Role.ST_EVENTS,
         {**FIRM, "date": ("Execudt", "Annoudt"), "change": "Chgtype"},
+        optional={"name_before": "Stknmebc", "name": "Stknmeac"},
     ),
     Layout(
         "CSMAR STK_LISTEDCOINFOANL names",

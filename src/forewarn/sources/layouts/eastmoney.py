@@ -6,12 +6,17 @@ Which field holds a figure so tells of the future, and each item is rebuilt from
 
 import pandas as pd
 
-from forewarn.sources.layouts.layout import Columns, Layout, Role
+from forewarn.sources.layouts.layout import PERIOD as PERIOD_KEY
+from forewarn.sources.layouts.layout import Columns, Drop, Layout, Role
+from forewarn.sources.layouts.lines import split_merged_lines, year_to_date
 
 FIRM = {"firm_id": ("SECURITY_CODE", "SECUCODE")}
 PERIOD: Columns = {**FIRM, "period_end": "REPORT_DATE"}
 CURRENCY = {"currency": "CURRENCY"}
 AUDITED = {**CURRENCY, "audit_opinion": "OPINION_TYPE"}
+SPAN = {"report": "REPORT_TYPE"}
+# A year-to-date report is called 一季报, 中报, 三季报 or 年报.
+SINGLE_QUARTERS = ("一季度", "二季度", "三季度", "四季度")
 
 BALANCE = {
     "cash": "MONETARYFUNDS",
@@ -84,14 +89,22 @@ RESEARCH_SHOWN_FROM = pd.Timestamp("2018-09-30")
 
 def _balance(rows: pd.DataFrame) -> pd.DataFrame:
     line = rows.reindex(columns=list(BALANCE))
-    receivables = line["notes_and_receivables"] - line["notes_receivable"].fillna(0)
-    payables = line["notes_and_payables"] - line["notes_payable"].fillna(0)
-    return rows.assign(
-        receivables=line["receivables"].fillna(receivables),
-        payables=line["payables"].fillna(payables),
+    return split_merged_lines(rows).assign(
         other_receivables=line["other_receivables"].fillna(line["sundry_receivables"]),
         other_payables=line["other_payables"].fillna(line["sundry_payables"]),
     )
+
+
+def _by_period(rows: pd.DataFrame, drop: Drop) -> pd.DataFrame:
+    """Single quarters are added up, unless the folder has the report for the period itself."""
+    if "report" not in rows or not (single := rows["report"].isin(SINGLE_QUARTERS)).any():
+        return rows
+    flows = [name for name in (*INCOME, *CASH_FLOW) if name in rows and name != "cash_equivalents"]
+    whole, added = rows[~single], year_to_date(rows[single], flows, drop)
+    twin = pd.MultiIndex.from_frame(added[PERIOD_KEY]).isin(
+        pd.MultiIndex.from_frame(whole[PERIOD_KEY])
+    )
+    return pd.concat([whole, drop(added, pd.Series(twin, added.index), "repeated row")])
 
 
 def _income(rows: pd.DataFrame) -> pd.DataFrame:
@@ -108,8 +121,24 @@ def _income(rows: pd.DataFrame) -> pd.DataFrame:
 
 LAYOUTS = [
     Layout("Eastmoney balance sheet", Role.BALANCE, PERIOD, BALANCE, AUDITED, _balance),
-    Layout("Eastmoney income statement", Role.INCOME, PERIOD, INCOME, AUDITED, _income),
-    Layout("Eastmoney cash flow", Role.ITEMS, PERIOD, CASH_FLOW, CURRENCY),
+    Layout(
+        "Eastmoney income statement",
+        Role.INCOME,
+        PERIOD,
+        INCOME,
+        AUDITED | SPAN,
+        _income,
+        _by_period,
+        supplement=frozenset(["net_profit", "finance_expense"]),
+    ),
+    Layout(
+        "Eastmoney cash flow",
+        Role.ITEMS,
+        PERIOD,
+        CASH_FLOW,
+        {**CURRENCY, **SPAN, "net_profit": "NETPROFIT"},
+        prepare=_by_period,
+    ),
     Layout(
         "Eastmoney firm details",
         Role.FIRMS,

@@ -1,7 +1,11 @@
 """From a sheet to the typed rows of each layout that it has."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -9,8 +13,10 @@ from forewarn.errors import ForewarnError
 from forewarn.sources.config import SourceConfig
 from forewarn.sources.formats import cells
 from forewarn.sources.formats.sheets import Sheet
+from forewarn.sources.formats.units import stated_unit
 from forewarn.sources.layouts.fields import Notation, parse_field
-from forewarn.sources.layouts.layout import OWN, TERM, Layout, Tables, normalise
+from forewarn.sources.layouts.layout import FILTER, OWN, TERM, Layout, Role, Tables, normalise
+from forewarn.sources.layouts.own import VERSIONS
 
 Fields = dict[str, list[int]]
 # CSMAR puts Chinese names and units under the codes.
@@ -18,6 +24,8 @@ LABEL_ROWS = 2
 # A number or a date, which no label row holds.
 DATUM = rf"{cells.LOOKS_NUMERIC}|.*[0-9]{{4}}.*"
 NO_FIELDS = "has none of the fields that forewarn reads"
+# These convert their own amounts, but for the fields that have ``units``.
+DATED_FACTS = (Role.PRICES, Role.ANNOUNCEMENTS, Role.SIGNAL)
 
 
 @dataclass(frozen=True)
@@ -28,24 +36,44 @@ class Extract:
     note: str
 
 
-def extract(sheet: Sheet, layouts: Sequence[Layout], config: SourceConfig) -> Extract:
-    """Read the sheet from its first row that is the header of some layout."""
-    headers = [[normalise(str(cell)) for cell in row] for row in sheet.top]
-    for at, header in enumerate(headers):
-        if found := {layout: fields for layout in layouts if (fields := layout.locate(header))}:
-            alone = {layout: fields for layout, fields in found.items() if layout.alone}
-            return _read(sheet, at, alone or found, config)
-    return Extract({}, _why_unknown(headers, layouts))
+def extract(
+    sheet: Sheet, at: int, layouts: Sequence[Layout], config: SourceConfig
+) -> Extract | None:
+    """Read the sheet if one of its top rows is the header of some layout."""
+    header = _header(sheet.top[at])
+    found = {layout: fields for layout in layouts if (fields := layout.locate(header))}
+    # A table whose class is its file names no column. Its header is its first full row.
+    unnamed = [layout for layout in layouts if not layout.required]
+    if unnamed and 2 * sum(map(bool, header)) > max(sum(c != "" for c in r) for r in sheet.top):
+        found |= {layout: {} for layout in unnamed}
+    alone = {layout: fields for layout, fields in found.items() if layout.alone}
+    return _read(sheet, at, alone or _without_supplement(found), config) if found else None
 
 
-def _why_unknown(headers: list[list[str]], layouts: Sequence[Layout]) -> str:
+def _header(row: Sequence[object]) -> list[str]:
+    return [normalise(str(cell)) for cell in row]
+
+
+def _without_supplement(found: dict[Layout, Fields]) -> dict[Layout, Fields]:
+    """A cash flow statement is no income statement for repeating two of its lines."""
+    if not any("operating_cash_flow" in fields for fields in found.values()):
+        return found
+    return {
+        layout: fields
+        for layout, fields in found.items()
+        if not layout.supplement or set(fields) & set(layout.values) - layout.supplement
+    }
+
+
+def why_unknown(sheet: Sheet, layouts: Sequence[Layout], described: bool) -> str:
+    """The columns that a described table lacks, or the one that a vendor's table lacks."""
+    headers = [_header(row) for row in sheet.top]
     if not any(map(any, headers)):
         return "empty"
-    nearest = [(*layout.shortfall(header), layout) for header in headers for layout in layouts]
-    count, absent, layout = max(nearest, key=lambda near: (near[0], -len(near[1])))
-    if absent and (count >= 2 or len(layouts) == 1):
-        return f"lacks the column {' and '.join(absent)} of {layout.name}"
-    return NO_FIELDS
+    lacks = Layout.lacks if described else Layout.near_miss
+    misses = [(lacks(layout, header), layout) for header in headers for layout in layouts]
+    absent, layout = min(misses, key=lambda miss: len(miss[0]) or math.inf)
+    return f"lacks the column {' and '.join(absent)} of {layout.name}" if absent else NO_FIELDS
 
 
 def _read(sheet: Sheet, at: int, found: dict[Layout, Fields], config: SourceConfig) -> Extract:
@@ -54,20 +82,34 @@ def _read(sheet: Sheet, at: int, found: dict[Layout, Fields], config: SourceConf
     wanted = {i for fields in found.values() for positions in fields.values() for i in positions}
     everything = sheet.cells(at, sorted(wanted))
     firm = next((fields["firm_id"][0] for fields in found.values() if "firm_id" in fields), None)
-    body = _without_notes(everything, firm).infer_objects()
+    body, labels = _without_notes(everything, firm)
+    body = body.infer_objects()
     prose = {at for fields in found.values() for at in fields.get("text", [])}
     decimal = config.decimal or cells.decimal_mark(body[at] for at in body if at not in prose)
-    reader = _FieldReader(sheet.name, titles, body, Notation(decimal, config.day_first))
+    units = _Units(_in_unit_row(labels), unit_in_titles(sheet.top, at))
+    reader = _FieldReader(sheet.name, titles, body, Notation(decimal, config.day_first), units)
+    tables = {layout: reader.table(layout, found[layout]) for layout in found}
     notes = []
     if skipped := len(everything) - len(body):
         notes.append(f"skipped {skipped} rows of headings, notes or blanks")
+    if unselected := len(body) - max(map(len, tables.values())):
+        notes.append(f"left out {unselected} rows by where")
     if any(layout.all_but is not None for layout in found):
-        notes += [
-            f"ignored {title or 'a column'}" for i, title in enumerate(titles) if i not in wanted
-        ]
-    return Extract(
-        {layout: reader.table(layout, found[layout]) for layout in found}, "; ".join(notes)
-    )
+        used = {i for fields in found.values() for f in fields.keys() - VERSIONS for i in fields[f]}
+        notes += [f"ignored {name or 'a column'}" for i, name in enumerate(titles) if i not in used]
+    return Extract(tables, "; ".join(notes))
+
+
+def unit_in_titles(top: Sequence[Sequence[object]], header: int) -> int | None:
+    """The unit of the amounts, from a line above the header or a lone remark under it."""
+    lines = [*top[:header], *(row for row in top[header + 1 :] if not any(row[1:]))]
+    stated = (stated_unit(cell) for row in lines for cell in row if isinstance(cell, str))
+    return next((power for power in stated if power is not None and power >= 0), None)
+
+
+def _in_unit_row(labels: pd.DataFrame) -> dict[int, int]:
+    stated = {at: map(stated_unit, labels[at].dropna().astype("str")) for at in labels}
+    return {at: power for at, powers in stated.items() for power in powers if power is not None}
 
 
 def _with_own(layout: Layout, fields: Fields, titles: list[str]) -> Fields:
@@ -83,17 +125,12 @@ def _with_own(layout: Layout, fields: Fields, titles: list[str]) -> Fields:
     return {name: at for name, at in fields.items() if not name.startswith(OWN)} | own
 
 
-def _without_notes(body: pd.DataFrame, firm: int | None) -> pd.DataFrame:
-    """Without blank rows, label rows under the header, and a footer such as 数据来源：Wind."""
+def _without_notes(body: pd.DataFrame, firm: int | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Without blank rows, label rows and a footer such as 数据来源：Wind; and the label rows."""
     filled = body.notna().sum(axis=1)
     body, filled = body[filled > 0], filled[filled > 0]
-    unwanted = []
-    if firm is not None:
-        for number, row in body.head(LABEL_ROWS).iterrows():
-            text = row.astype("str")
-            if text.str.fullmatch(DATUM).any() or text[[firm]].str.contains("[0-9]").any():
-                break
-            unwanted.append(number)
+    labels = body.head(sum(1 for _ in takewhile(partial(_is_label, firm), _first_rows(body))))
+    unwanted = list(labels.index)
     if body.shape[1] > 1:
         last_lines = filled.index[filled[::-1].cummax()[::-1] == 1]
         lone_cells = [str(body.loc[number].dropna().iloc[0]).strip() for number in last_lines]
@@ -101,7 +138,26 @@ def _without_notes(body: pd.DataFrame, firm: int | None) -> pd.DataFrame:
             n for n, text in zip(last_lines, lone_cells, strict=True) if not text[:1].isdigit()
         ]
     # Dropping nothing would still copy a column of documents.
-    return body.drop(index=unwanted) if unwanted else body
+    return body.drop(index=unwanted) if unwanted else body, labels
+
+
+def _first_rows(body: pd.DataFrame) -> Iterator[pd.Series]:
+    return (row.astype("str") for _, row in body.head(LABEL_ROWS).iterrows())
+
+
+def _is_label(firm: int | None, row: pd.Series) -> bool:
+    if row.str.fullmatch(DATUM).any():
+        return False
+    if firm is None:
+        return any(stated_unit(cell) is not None for cell in row.dropna())
+    return not row[[firm]].str.contains("[0-9]").any()
+
+
+class _Units(NamedTuple):
+    """The units that a sheet states: by column in a row of them, and in a title for all amounts."""
+
+    columns: dict[int, int]
+    amounts: int | None
 
 
 @dataclass(frozen=True)
@@ -112,6 +168,7 @@ class _FieldReader:
     titles: list[str]
     body: pd.DataFrame
     notation: Notation
+    units: _Units
 
     def table(self, layout: Layout, fields: Fields) -> pd.DataFrame:
         if len(self.body) == layout.row_cap:
@@ -119,23 +176,51 @@ class _FieldReader:
                 f"{self.name} has exactly {layout.row_cap:,} rows, the most that one reply holds, "
                 "so records are probably missing. Fetch it in smaller pages, by offset."
             )
-        table = {name: self._field(name, positions, layout) for name, positions in fields.items()}
+        body = self._selected(layout, fields)
+        table = {
+            name: self._field(body, name, positions, layout)
+            for name, positions in fields.items()
+            if not name.startswith(FILTER)
+        }
         return pd.concat({self.name: pd.DataFrame(table)}, names=["file", "row"])
 
-    def _field(self, name: str, positions: list[int], layout: Layout) -> pd.Series:
+    def _selected(self, layout: Layout, fields: Fields) -> pd.DataFrame:
+        """The rows that ``where`` asks for. Case and a code's leading zeros do not count."""
+        body = self.body
+        for column, values in layout.where.items():
+            text = cells.texts(body[fields[FILTER + column][0]], missing=[]).fillna("")
+            wanted = [value.casefold().lstrip("0") or value[:1] for value in values]
+            body = body[text.str.casefold().str.replace(r"^0+(.)", r"\1", regex=True).isin(wanted)]
+        return body
+
+    def _field(
+        self, body: pd.DataFrame, name: str, positions: list[int], layout: Layout
+    ) -> pd.Series:
+        notation = replace(self.notation, power=self._power(name, positions[0], layout))
         try:
-            return parse_field(name, self._first_filled(positions), layout, self.notation)
+            return parse_field(name, self._first_filled(body, positions), layout, notation)
         except cells.CellError as error:
             place = f"{self.name}, row {error.row}, column {self.titles[positions[0]]}"
             raise ForewarnError(f"{place}: {error}") from None
 
-    def _first_filled(self, positions: list[int]) -> pd.Series:
-        raw = self.body[positions[0]]
+    def _power(self, name: str, at: int, layout: Layout) -> int:
+        """The user's word on a column comes first, then the file's, then the layout's."""
+        if layout.role in DATED_FACTS and name not in layout.units:
+            return 0
+        powers = [layout.column_units.get(normalise(self.titles[at])), self.units.columns.get(at)]
+        # A feature keeps the unit that its name shows.
+        if not name.startswith(OWN) and layout.role is not Role.RATIOS and name != "price":
+            powers += [stated_unit(self.titles[at]), self.units.amounts]
+        return next((power for power in powers if power is not None), layout.units.get(name, 0))
+
+    def _first_filled(self, body: pd.DataFrame, positions: list[int]) -> pd.Series:
+        raw = body[positions[0]]
         for at in positions[1:]:
-            raw, other = cells.texts(raw), cells.texts(self.body[at])
+            other = body[at]
             if normalise(self.titles[at]) == normalise(self.titles[positions[0]]):
-                differs = raw.notna() & other.notna() & (raw != other)
+                ours, theirs = cells.texts(raw), cells.texts(other)
                 problem = f"differs from the other column {self.titles[at]}. Keep one of them."
-                cells.reject(differs, raw, problem)
-            raw = raw.fillna(other)
+                cells.reject(ours.notna() & theirs.notna() & (ours != theirs), ours, problem)
+            if (blank := cells.blank(raw)).any():
+                raw = (raw if raw.dtype == other.dtype else raw.astype(object)).mask(blank, other)
         return raw

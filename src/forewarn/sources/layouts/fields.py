@@ -11,15 +11,18 @@ from forewarn.tables import ADVERSE_OR_DISCLAIMED, CLEAN, EMPHASIS, QUALIFIED
 
 DATES = {
     *("period_end", "date", "name_until", "as_of", "event_on"),
-    *("published_on", "listed_on", "left_on"),
+    *("published_on", "version_on", "listed_on", "left_on"),
 }
-TEXTS = {"name", "name_before", "industry", "format", "state", "status", "currency", "report"}
+TEXTS = {
+    *("name", "name_before", "industry", "format", "state", "status", "currency", "report"),
+    *("new_code", "report_type", "update_flag", "indfmt", "datafmt", "consol", "popsrc"),
+}
 # Fields of coded values: what each must match, and what to tell the user if it does not.
 CODES = {
     "scope": ("[A-D]", "is not a report type. Use A for consolidated and B for parent."),
     "change": ("[ABCDSTX]{2}", "is not a change of status, which is two letters such as AB."),
 }
-NEVER_EMPTY = {"firm_id", "period_end", "date", "change"}
+NEVER_EMPTY = {"firm_id", "period_end", "date", "change", "new_code"}
 DISCLAIMER = "无法|拒绝|disclaim|unable"
 # Tried in order, because 保留意见 is part of 无保留意见.
 OPINIONS = {
@@ -41,6 +44,8 @@ class Notation:
 
     decimal: str | None
     day_first: bool | None
+    # The unit of the field's amounts, as a power of ten.
+    power: int = 0
 
 
 def parse_field(name: str, raw: pd.Series, layout: Layout, notation: Notation) -> pd.Series:
@@ -66,14 +71,14 @@ def _parse(name: str, raw: pd.Series, layout: Layout, notation: Notation) -> pd.
         cells.reject(text.notna() & ~text.str.fullmatch(pattern), raw, problem)
         return text
     if name == "audit_opinion":
-        return cells.map_distinct(cells.texts(raw), _opinion, "float64")
+        return cells.map_distinct(cells.texts(raw), opinion, "float64")
     if name == "audit_disclaimed":
-        return cells.map_distinct(cells.texts(raw), _is_disclaimer, "float64")
+        return cells.map_distinct(cells.texts(raw), is_disclaimer, "float64")
     if name == "event":
         return cells.map_distinct(cells.texts(raw), lambda text: _event(text, layout), "float64")
     if name in TEXTS or _is_category(name, raw, layout):
         return cells.texts(raw)
-    return cells.numbers(raw, notation.decimal)
+    return cells.numbers(raw, notation.decimal, notation.power)
 
 
 def _is_category(name: str, raw: pd.Series, layout: Layout) -> bool:
@@ -82,24 +87,28 @@ def _is_category(name: str, raw: pd.Series, layout: Layout) -> bool:
     )
 
 
-def _opinion(text: str) -> int | None:
+def opinion(text: str) -> int | None:
+    """The grade of an audit opinion in words."""
     if text in NO_OPINION:
         return None
-    for pattern, opinion in OPINIONS.items():
+    for pattern, grade in OPINIONS.items():
         if re.search(pattern, text.casefold()):
-            return opinion
+            return grade
     raise ValueError("is not an audit opinion. Use the vendor's wording, such as 标准无保留意见.")
 
 
-def _is_disclaimer(text: str) -> int | None:
+def is_disclaimer(text: str) -> int | None:
     if text.casefold() in YES_OR_NO:
         return YES_OR_NO[text.casefold()]
-    return None if _opinion(text) is None else bool(re.search(DISCLAIMER, text.casefold()))
+    return None if opinion(text) is None else bool(re.search(DISCLAIMER, text.casefold()))
 
 
 def _event(text: str, layout: Layout) -> int:
     if layout.positive:
         return text.casefold() in map(str.casefold, layout.positive)
     if text.casefold() not in YES_OR_NO:
-        raise ValueError("is not 0 or 1. Correct it, or set positive under sources.tables.")
+        raise ValueError(
+            "is not 0 or 1. Correct it, or say under sources.tables what an event is: "
+            'positive: [bust] for words, or threshold: "<= -0.5" for a score.'
+        )
     return YES_OR_NO[text.casefold()]

@@ -13,11 +13,16 @@ from forewarn.sources.config import Timing
 
 Columns = Mapping[str, str | tuple[str, ...]]
 Parser = Callable[[pd.Series, bool | None], pd.Series]
+# Drops the marked rows, and counts them under a reason.
+Drop = Callable[[pd.DataFrame, pd.Series, str], pd.DataFrame]
 PERIOD = ["firm_id", "period_end"]
 # Starts the field of a user's own column, which could otherwise be named like any other field.
 OWN = "own:"
+# Starts the field of a column that only selects rows.
+FILTER = "filter:"
 # Starts the name of a user's own column that belongs to the text features.
 TERM = "text__"
+COMMONPLACE = r"x\d+|name|text|type|.*date|.*日期|.*报告期|accper|证券简称"
 
 
 class Role(Enum):
@@ -29,6 +34,7 @@ class Role(Enum):
     RATIOS = auto()
     PUBLICATION = auto()
     FIRMS = auto()
+    CODE_CHANGES = auto()
     ST_EVENTS = auto()
     NAME_CHANGES = auto()
     NAME_HISTORY = auto()  # each name and the day it began
@@ -58,6 +64,8 @@ class Layout:
     optional: Columns = field(default_factory=dict)
     # Turns the screened fields into canonical ones, where renaming is not enough.
     derive: Callable[[pd.DataFrame], pd.DataFrame] | None = None
+    # Comes before repeats are looked for: chooses among versions, or adds up single quarters.
+    prepare: Callable[[pd.DataFrame, Drop], pd.DataFrame] | None = None
     # Whether the layout shows that the folder is about A-shares.
     a_share: bool = True
     # How to read an ``event`` field: see OwnTable.
@@ -74,6 +82,15 @@ class Layout:
     parsers: Mapping[str, Parser] = field(default_factory=dict)
     # Whether a sheet with this layout has no other: a flash report looks like a statement.
     alone: bool = False
+    # The fields of an income statement that the same vendor's cash flow statement has too.
+    supplement: frozenset[str] = frozenset()
+    # Units as powers of ten: of a field where the file states none, and of a column in any case.
+    units: Mapping[str, int] = field(default_factory=dict)
+    column_units: Mapping[str, int] = field(default_factory=dict)
+    # Column to values. Only the rows that have one of them in each column are read.
+    where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Outside China, whether a date ends a quarter. Otherwise it ends a fiscal year.
+    quarterly: bool = False
 
     def locate(self, header: Sequence[str]) -> dict[str, list[int]]:
         """The positions of each field in a normalised header; empty if it is another layout."""
@@ -89,10 +106,17 @@ class Layout:
             found.setdefault("audit_disclaimed", found["audit_opinion"])
         return found
 
-    def shortfall(self, header: Sequence[str]) -> tuple[int, list[str]]:
-        """How many fields a header has, and the required columns that it lacks."""
+    def near_miss(self, header: Sequence[str]) -> list[str]:
+        """The required column that a header lacks, if all else says that it has this layout."""
         found = _positions({**self.required, **self.values}, header)
-        return len(found), [self.column(name) for name in self.required if name not in found]
+        absent = self.lacks(header)
+        telling = any(_is_telling(name, header[at[0]]) for name, at in found.items())
+        return absent if len(absent) == 1 < len(self.required) and telling else []
+
+    def lacks(self, header: Sequence[str]) -> list[str]:
+        """The required columns that a header does not have."""
+        found = _positions(self.required, header)
+        return [self.column(name) for name in self.required if name not in found]
 
     def column(self, name: str) -> str:
         """What the source calls a field."""
@@ -111,6 +135,11 @@ def _aliases(columns: str | tuple[str, ...]) -> tuple[str, ...]:
     return (columns,) if isinstance(columns, str) else columns
 
 
+def _is_telling(name: str, column: str) -> bool:
+    """Every table has a firm and a period, and any table may have an x1 or a name."""
+    return name not in PERIOD and not re.fullmatch(COMMONPLACE, column)
+
+
 def _positions(columns: Columns, header: Sequence[str]) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
     for name, aliases in columns.items():
@@ -122,11 +151,12 @@ def _positions(columns: Columns, header: Sequence[str]) -> dict[str, list[int]]:
 
 @lru_cache(maxsize=4096)
 def normalise(column: str) -> str:
-    """A column name without its case, spacing, or the table prefix of a CSMAR query.
+    """A column name without its case and spacing, a CSMAR query's prefix or a code's unit.
 
-    >>> normalise(" FS_Combas-A001101000"), normalise("ShortName_EN")
-    ('a001101000', 'shortname')
+    >>> normalise(" FS_Combas-A001101000"), normalise("ShortName_EN"), normalise("Ysmvttl(千元)")
+    ('a001101000', 'shortname', 'ysmvttl')
     """
     name = unicodedata.normalize("NFKC", column).strip().casefold()
     name = re.sub(r"^(fs|fi|trd|stk|spt|fin|iar)_[a-z0-9]+[-.]|_en$", "", name)
+    name = re.sub(r"^(\w+)\s*\([万亿千百]*元\)$", r"\1", name, flags=re.ASCII)
     return re.sub(r"[\s_\ufeff\u200b]", "", name)

@@ -40,6 +40,15 @@ LAYOUTS = [
         row_cap=10_000,
     ),
     Layout(
+        "Code changes",
+        Role.CODE_CHANGES,
+        {
+            "firm_id": ("o_code", "old_code", "旧代码", "原代码", "旧证券代码", "原证券代码"),
+            "new_code": ("n_code", "new_code", "新代码", "新证券代码"),
+        },
+        alone=True,
+    ),
+    Layout(
         "Exchange stock list",
         Role.FIRMS,
         {

@@ -1,0 +1,61 @@
+"""One code for each firm, where the folder's tables know it by several."""
+
+import pandas as pd
+
+from forewarn.errors import ForewarnError
+from forewarn.sources.codes import stock_code
+from forewarn.sources.formats.cells import map_distinct
+from forewarn.sources.layouts import compustat
+from forewarn.sources.layouts.layout import Role, Tables, with_role
+
+GVKEY_DIGITS = 6
+
+
+def with_one_code(tables: Tables) -> Tables:
+    """Old codes become the new ones of a table of changes, and gvkeys get their zeros back."""
+    if changes := with_role(tables, Role.CODE_CHANGES):
+        latest = _latest_codes(pd.concat(changes.values()))
+        return {
+            layout: _recoded(rows, latest) if "firm_id" in rows else rows
+            for layout, rows in tables.items()
+            if layout not in changes
+        }
+    if compustat.ANNUAL in tables:
+        return {
+            layout: _padded(rows) if "firm_id" in rows else rows for layout, rows in tables.items()
+        }
+    return tables
+
+
+def _padded(rows: pd.DataFrame) -> pd.DataFrame:
+    code = rows["firm_id"].str
+    return rows.assign(firm_id=code.zfill(GVKEY_DIGITS).where(code.isdigit(), rows["firm_id"]))
+
+
+def _latest_codes(changes: pd.DataFrame) -> dict[str, str]:
+    """For each old code the last of its successors."""
+    successor: dict[str, str] = {}
+    for (file, row), old, new in changes[["firm_id", "new_code"]].map(stock_code).itertuples():
+        if old != new and successor.setdefault(old, new) != new:
+            raise ForewarnError(
+                f"{file}, row {row} changes the code {old} to {new}, but another row changes it "
+                f"to {successor[old]}. Keep the right one."
+            )
+    latest = successor
+    for _ in successor:
+        if successor.keys().isdisjoint(latest.values()):
+            return latest
+        latest = {old: successor.get(new, new) for old, new in latest.items()}
+    if latest:
+        raise ForewarnError(
+            f"The changes of code in {changes.index[0][0]} go round in a circle. "
+            "List each firm's old code with its present one."
+        )
+    return latest
+
+
+def _recoded(rows: pd.DataFrame, latest: dict[str, str]) -> pd.DataFrame:
+    new = map_distinct(rows["firm_id"], lambda code: latest.get(stock_code(code)), "str")
+    rows = rows.assign(firm_id=new.fillna(rows["firm_id"]))
+    # A stock list shows the old code as delisted, though the firm stayed.
+    return rows.assign(left_on=rows["left_on"].mask(new.notna())) if "left_on" in rows else rows

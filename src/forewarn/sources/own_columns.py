@@ -1,0 +1,141 @@
+"""What a user's table must lose or change before its columns become features."""
+
+import logging
+import re
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from forewarn.indicators import INDICATORS
+from forewarn.sources.codes import stock_code
+from forewarn.sources.config import OwnTable
+from forewarn.sources.formats.units import SUFFIXES, scaled
+from forewarn.sources.layouts.layout import OWN, Layout, Role, Tables, normalise
+
+logger = logging.getLogger(__name__)
+
+# No market has a typical return of 60%, or a typical share or margin of 150%.
+RETURNS = r"(?!.*percentile|market)(?:.*_)?(?:roa|roe|roic|return)(?:_change)?"
+LARGEST_RETURN, LARGEST_FRACTION = 0.6, 1.5
+# A file with fewer values is judged with the other small ones, and a handful can be extreme.
+LEAST_VALUES, LARGEST_OF_FEW = 20, 3
+# Rows are distinctive if no more than this share repeat within their file.
+CHANCE_REPEATS = 0.1
+# A column gives the outcome away if it marks this share of the failing firms' earlier rows, and
+# spares this share of the other firms' rows. The best real ratios come nowhere near.
+MARKED, SPARED, LEAST_FIRMS = 0.95, 0.9, 10
+
+
+def review(tables: Tables, own: dict[Layout, OwnTable]) -> tuple[Tables, dict[Layout, list[str]]]:
+    """The tables with the user's made fit to learn from, and a note on each change."""
+    tables, notes = dict(tables), defaultdict(list)
+    for layout, table in own.items():
+        if layout.all_but is None:
+            continue
+        rows = _in_our_terms(layout, tables[layout], notes[layout])
+        if layout.role is Role.FLAT:
+            rows = _without_copies(rows, notes[layout])
+        kept = {*map(normalise, table.keep)}
+        telling = [
+            name
+            for name in _outcome_columns(layout, rows, tables)
+            if normalise(layout.column(name)) not in kept
+        ]
+        notes[layout] += [
+            f"ignored {layout.column(name)}, which gives the outcome away (list it under keep if "
+            "it was known at the time)"
+            for name in telling
+        ]
+        tables[layout] = rows.drop(columns=telling)
+        for note in notes[layout]:
+            logger.warning("%s: %s.", layout.name, note)
+    return tables, notes
+
+
+def _in_our_terms(layout: Layout, rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """A column named like an indicator is taken for it, so it must be of the same kind."""
+    for name, indicator in INDICATORS.items():
+        if (field := OWN + name) not in rows:
+            continue
+        if rows[field].dtype != float:
+            rows = rows.rename(columns={field: f"{OWN}own_{name}"})
+            notes.append(f"read {name} as own_{name}, since the indicator {name} is a number")
+        elif indicator.unit == "percent" and normalise(name) not in layout.column_units:
+            largest = LARGEST_RETURN if re.fullmatch(RETURNS, name) else LARGEST_FRACTION
+            largest = largest if rows[field].count() >= LEAST_VALUES else LARGEST_OF_FEW
+            if (percents := _typical(rows[field]) > largest).any():
+                fractions = scaled(rows[field].to_numpy(), percents.to_numpy() * SUFFIXES["%"])
+                rows = rows.assign(**{field: fractions})
+                notes.append(f"read {name} as percents (set unit: {{{name}: 1}} if it is not)")
+    return rows
+
+
+def _typical(values: pd.Series) -> pd.Series:
+    """For each row the median size in its file, for parts can be in different units."""
+    size = values.abs().where(values != 0)
+    file = values.index.codes[0]
+    large = size.groupby(file).transform("count") >= LEAST_VALUES
+    return size.groupby(np.where(large, file, -1)).transform("median")
+
+
+def _without_copies(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """A flat table has no key, so a copied row would be both learned from and tested on."""
+    hashes = pd.util.hash_pandas_object(rows, index=False)
+    file = pd.Series(rows.index.codes[0], rows.index)
+    within = pd.concat([file, hashes], axis=1).duplicated()
+    if within.mean() <= CHANCE_REPEATS:
+        copied = file != file.groupby(hashes).transform("first")
+    else:
+        whole = hashes.groupby(file).transform("sum")
+        copied = file != file.groupby(whole).transform("first")
+    half = len(rows) // 2
+    if half >= LEAST_VALUES and np.array_equal(hashes.iloc[:half], hashes.iloc[half:]):
+        copied = pd.Series(np.arange(len(rows)) >= half, rows.index)
+    if copied.any():
+        notes.append(f"dropped {copied.sum():,} copied rows, from {copied.idxmax()[0]} on")
+    return rows[~copied]
+
+
+def _outcome_columns(layout: Layout, rows: pd.DataFrame, tables: Tables) -> list[str]:
+    """The columns that were filled in once it was known which firms failed."""
+    features = [name for name in rows if name.startswith(OWN)]
+    found: list[str] = []
+    if "event" in rows and layout.timing != "same_year":
+        events, others = rows[rows["event"] == 1], rows[rows["event"] == 0]
+        if min(len(events), len(others)) >= LEAST_FIRMS:
+            found += [name for name in features if _tells(events[name], others[name], 1, 1)]
+    if layout.role is Role.PANEL and (failed_in := _first_events(tables)) is not None:
+        firm = _codes(rows["firm_id"])
+        year = firm.map(failed_in)
+        earlier, healthy = rows["period_end"].dt.year < year, year.isna()
+        if min(firm[earlier].nunique(), firm[healthy].nunique()) >= LEAST_FIRMS:
+            failing, others = rows[earlier], rows[healthy]
+            found += [n for n in features if _tells(failing[n], others[n], MARKED, SPARED)]
+    return list(dict.fromkeys(found))
+
+
+def _codes(firm_id: pd.Series) -> pd.Series:
+    """One spelling for each firm, as the tables have not been screened yet."""
+    return firm_id.map({code: stock_code(code) for code in firm_id.unique()})
+
+
+def _first_events(tables: Tables) -> pd.Series | None:
+    """By firm, the fiscal year just before its first event. Earlier rows cannot know of it."""
+    for layout, rows in reversed(tables.items()):
+        if "event_on" in rows:
+            return rows["event_on"].dt.year.groupby(_codes(rows["firm_id"])).min().dropna() - 1
+        if "event" in rows and layout.role is Role.PANEL:
+            marked = rows[rows["event"] == 1]
+            years = marked["period_end"].dt.year.groupby(_codes(marked["firm_id"]))
+            first = years.max() if layout.timing == "after_last_row" else years.min()
+            return first - (layout.timing == "same_year")
+    return None
+
+
+def _tells(failing: pd.Series, healthy: pd.Series, marked: float, spared: float) -> bool:
+    """Whether one value, or a blank, is the mark of either group."""
+    codes, _ = pd.factorize(pd.concat([failing, healthy]), use_na_sentinel=False)
+    ours, theirs = codes[: len(failing)], codes[len(failing) :]
+    marks = (lambda c: c == np.bincount(ours).argmax(), lambda c: c != np.bincount(theirs).argmax())
+    return any(mark(ours).mean() >= marked and (~mark(theirs)).mean() >= spared for mark in marks)
