@@ -29,7 +29,8 @@ MARKED, SPARED, LEAST_FIRMS = 0.95, 0.9, 10
 
 def review(tables: Tables, own: dict[Layout, OwnTable]) -> tuple[Tables, dict[Layout, list[str]]]:
     """The tables with the user's made fit to learn from, and a note on each change."""
-    tables, notes = dict(tables), defaultdict(list)
+    tables = dict(tables)
+    notes: dict[Layout, list[str]] = defaultdict(list)
     for layout, table in own.items():
         if layout.all_but is None:
             continue

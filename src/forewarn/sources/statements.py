@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from forewarn.sources.layouts.layout import OWN, PERIOD, Role, Tables, with_role
+from forewarn.sources.layouts.layout import OWN, PERIOD, Layout, Role, Tables, with_role
 from forewarn.sources.scale import check_units
 from forewarn.sources.selection import Selection
 from forewarn.tables import ITEMS, statutory_deadline
@@ -19,7 +19,7 @@ def build_reports(tables: Tables, selection: Selection) -> tuple[pd.DataFrame, p
     """``statements`` and ``ratios``, each with ``available_on``."""
     check_units(tables)
     dated = {
-        layout: _possible_dates(layout.name, rows, selection)
+        layout: _possible_dates(layout, rows, selection)
         for layout, rows in tables.items()
         if "published_on" in rows
     }
@@ -84,8 +84,13 @@ def _ratios(tables: Tables) -> pd.DataFrame:
     return ratios.astype({name: "str" for name in ratios if ratios[name].dtype == object})
 
 
-def _possible_dates(name: str, rows: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+def _possible_dates(layout: Layout, rows: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+    name = layout.name
     early = rows["published_on"] <= rows["period_end"]
+    if layout.role is not Role.PUBLICATION and early.any():
+        # Only the date is dropped. The report stays, and counts from its deadline.
+        name += " (dates)"
+        selection.count(name, "read", len(rows))
     return selection.drop(name, rows, early, "publication date before the period's end")
 
 

@@ -29,7 +29,7 @@ TABLE_ENDINGS = (
 )
 GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
 WORKBOOK_PARTS = frozenset(["xl/workbook.xml", "xl/workbook.bin", "content.xml"])
-Opener = Callable[[], IO[bytes]]
+Opener = Callable[[], IO[Any]]
 DAMAGE = (
     *(OSError, EOFError, ValueError, RuntimeError),
     *(zipfile.BadZipFile, zlib.error, struct.error, CalamineError),
