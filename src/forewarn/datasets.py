@@ -25,6 +25,9 @@ from forewarn.watchlist.own_models import open_vouched
 
 logger = logging.getLogger(__name__)
 
+# Bytes. Reading in one piece is quicker, but needs more than twice the table's size.
+_READ_WHOLE_UNDER = 200e6
+
 # kedro-viz picks a preview's form by the name of its return type.
 TablePreview = NewType("TablePreview", dict[str, Any])
 ImagePreview = NewType("ImagePreview", str)
@@ -98,8 +101,10 @@ class TableDataset(RunDataset):
     """A DataFrame, as Parquet."""
 
     def _read(self, path: Path) -> pd.DataFrame:
-        # In one piece, a table of documents would need more than twice its size.
         with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**20) as file:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            if sum(group.total_byte_size for group in groups) < _READ_WHOLE_UNDER:
+                return file.read().to_pandas()
             return pa.Table.from_batches(file.iter_batches(5000), file.schema_arrow).to_pandas()
 
     def _write(self, data: pd.DataFrame, path: Path) -> None:
