@@ -71,7 +71,8 @@ def test_kedro_viz_builds_the_graph_with_the_additions(programs, extended):
     # The command exits with 0 even when it fails.
     shell(programs / "kedro", "viz", "build", cwd=extended)
     graph = json.loads((extended / "build/api/main").read_bytes())
-    assert graph["layers"] == ["raw", "canonical", "features", "panels", "scores", "reporting"]
+    layers = ["raw", "canonical", "features", "panels", "inputs", "scores", "reporting"]
+    assert graph["layers"] == layers
     assert {"features", "cascade", "extra_trees", "reporting"} <= set(graph["modular_pipelines"])
     assert {"highest_pledge", "pledges", "panel_t5"} <= {node["name"] for node in graph["nodes"]}
     details = [path.read_text(encoding="utf-8") for path in extended.glob("build/api/nodes/*")]

@@ -4,13 +4,16 @@ import sys
 from importlib import import_module
 
 import pytest
+from click.testing import CliRunner
+from kedro.io import DataCatalog
 from kedro.runner import ParallelRunner, ThreadRunner
 from omegaconf import OmegaConf
 
+from forewarn.command import main
 from forewarn.models import baselines
 from forewarn.pipeline_registry import register_pipelines
 from forewarn.pipelines.ingestion.nodes import read_raw_files, read_statements
-from forewarn.project.checks import chosen_base
+from forewarn.project.checks import check_models, chosen_base
 from forewarn.project.console import plain_message
 from forewarn.project.context import TypedContext
 from forewarn.project.hooks import RunHooks
@@ -99,6 +102,23 @@ def test_a_forgotten_income_statement(tmp_path, caplog):
     parsed, _ = read_raw_files(tmp_path, given.sources, given.demo, given.rules)
     read_statements(parsed, empty_table("prices"))
     assert "No income statement was found" in caplog.text
+
+
+def test_a_model_that_could_not_be_saved_is_refused_before_any_work():
+    entry = {"estimator": "sklearn.neighbors.KNeighborsClassifier"}
+    entry["settings"] = {"weights": lambda distances: distances}
+    catalog = DataCatalog()
+    catalog["params:models"] = parameters(models={"mine": entry}).models
+    pipeline = register_pipelines(["mine"])["mine"]
+    assert "models.mine: The model cannot be saved" in told(lambda: check_models(pipeline, catalog))
+
+
+def test_check_describes_a_folder_outside_a_project(tmp_path, monkeypatch, caplog):
+    caplog.set_level("INFO", "forewarn")
+    write_demo_market(tmp_path, DemoConfig(firms=50, first_year=2015, file_format="csv"))
+    monkeypatch.chdir(tmp_path)
+    assert "Firms: 50" in CliRunner().invoke(main, ["check", "."]).output
+    assert "not a project folder" in CliRunner().invoke(main, ["check"]).output
 
 
 def test_a_bug_keeps_its_traceback():

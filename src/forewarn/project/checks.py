@@ -5,7 +5,6 @@ from typing import Any
 
 from kedro.io import DataCatalog
 from kedro.pipeline import Pipeline
-from pydantic_core import to_jsonable_python
 
 from forewarn.errors import ForewarnError
 from forewarn.models.building import build_estimator
@@ -40,7 +39,7 @@ def chosen_base(load_versions: dict[str, str], from_run: str | None, made: set[s
 
 def _check_model(name: str, config: Any) -> None:
     estimator = build_estimator(name, config)
-    if any(own_estimators(to_jsonable_python(config))):
+    if any(own_estimators(dict(config))):
         try:
             unknown_types(estimator)
         except ForewarnError as error:

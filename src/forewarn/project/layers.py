@@ -18,7 +18,7 @@ from forewarn.errors import ForewarnError
 _HOLD_MODELS = ("forewarn.datasets.ModelDataset", "forewarn.datasets.FitStoreDataset")
 
 
-def _unreadable(conf_source: str, key: str) -> Iterator[str]:
+def _unreadable(conf_source: str | Path, key: str) -> Iterator[str]:
     """The files that are not YAML, and why. Kedro names the file for only some mistakes."""
     for path in sorted(Path(conf_source).rglob(f"{key}*.y*ml")):
         try:

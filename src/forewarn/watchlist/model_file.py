@@ -10,7 +10,7 @@ import sys
 import zipfile
 from collections.abc import Callable, Collection, Iterator
 from copy import deepcopy
-from dataclasses import MISSING, dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from importlib import import_module
 from inspect import signature
@@ -144,7 +144,7 @@ class _Rewrite:
     def zipped(self, compression: int) -> bytes:
         contents = io.BytesIO()
         with zipfile.ZipFile(contents, "w") as file:
-            for name, member in {**self._members, _SCHEMA: json.dumps(self.schema)}.items():
+            for name, member in {**self._members, _SCHEMA: json.dumps(self.schema).encode()}.items():
                 file.writestr(zipfile.ZipInfo(name), member, compression, compresslevel=1)
         return contents.getvalue()
 
@@ -181,8 +181,8 @@ def save_model(model: Any, path: str | Path) -> None:
 
 def _defaults(kind: type) -> dict[str, Any]:
     if is_dataclass(kind):
-        made = [field for field in fields(kind) if field.default_factory is not MISSING]
-        return {field.name: field.default_factory() for field in made}  # type: ignore[misc]
+        makers = {field.name: field.default_factory for field in fields(kind)}
+        return {name: make() for name, make in makers.items() if callable(make)}
     arguments = signature(kind).parameters if issubclass(kind, BaseEstimator) else {}
     return {name: a.default for name, a in arguments.items() if a.default is not a.empty}
 
