@@ -19,6 +19,9 @@ def test_every_output_is_a_versioned_file_of_its_own():
     loader = ConfigLoader(PROJECT / "conf", base_env="base", default_run_env="base")
     catalog = DataCatalog.from_config(loader["catalog"])
     names = {name for p in register_pipelines().values() for name in p.all_outputs()}
+    # Ingestion's nodes hand these to one another, and the canonical tables hold all of them.
+    passed_on = {name for name in names if name.startswith("dropped_")}
+    names -= {"parsed_tables", "firm_details", *passed_on}
     assert [name for name in names if not isinstance(catalog.get(name), RunDataset)] == []
     assert len({catalog.get(name).path_of("v") for name in names}) == len(names)
 

@@ -63,7 +63,7 @@ def test_names_on_the_command_line():
     cascade = pipelines["cascade"]
     assert "['nope']" in told(lambda: cascade.filter(node_names=["nope"]))
     assert "no nodes" in told(lambda: cascade.filter(tags=["nope"]))
-    assert "run one at a time" in told(lambda: cascade + pipelines["factor_bp"])
+    assert "run one at a time" in told(lambda: cascade + pipelines["score"])
     assert "A list goes in" in told(lambda: OmegaConf.from_dotlist(["horizons=[1"]))
     assert "nope" in told(lambda: ConfigLoader(PROJECT / "conf", env="nope")["parameters"])
 

@@ -13,6 +13,7 @@ _UNKNOWN_NAME = (
     "Failed to find the pipeline",
     "Pipeline does not contain",
     "Pipeline contains no nodes",
+    "Pipeline input(s)",
 )
 _LIGHTGBM_CHECK = r"Check failed: .* at .*config"
 
@@ -30,8 +31,8 @@ def _message(error: BaseException) -> str | None:
     if text.startswith("Pipeline nodes must have unique names"):
         name = text.partition("  - ")[2].partition("\n")[0]
         return (
-            f"Two nodes are named {name}. If you gave several --pipelines, run one at a time, or "
-            "plain `kedro run` to compare the methods."
+            f"Two nodes are named {name}. If you gave several --pipelines, run one at a time. "
+            "Only models can be run together."
         )
     # The libraries check a setting's value only when they fit. scikit-learn's class is private.
     if type(error).__name__ == "InvalidParameterError" or re.match(_LIGHTGBM_CHECK, text):

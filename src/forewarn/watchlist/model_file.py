@@ -144,7 +144,10 @@ class _Rewrite:
     def zipped(self, compression: int) -> bytes:
         contents = io.BytesIO()
         with zipfile.ZipFile(contents, "w") as file:
-            for name, member in {**self._members, _SCHEMA: json.dumps(self.schema).encode()}.items():
+            for name, member in {
+                **self._members,
+                _SCHEMA: json.dumps(self.schema).encode(),
+            }.items():
                 file.writestr(zipfile.ZipInfo(name), member, compression, compresslevel=1)
         return contents.getvalue()
 
