@@ -70,6 +70,17 @@ class _Rows(NamedTuple):
         return _Rows(self.numbers[positions], self.documents.iloc[positions], self.first[positions])
 
 
+class _Labels(NamedTuple):
+    """The rows' outcomes, weights, and folds of firms."""
+
+    y: np.ndarray
+    weight: np.ndarray
+    folds: np.ndarray
+
+    def take(self, positions: np.ndarray) -> "_Labels":
+        return _Labels(*(part[positions] for part in self))
+
+
 class XGBoostCNNBiLSTMClassifier(LogOddsClassifier):
     """A booster screens the columns, and a network reads them, their history and the text.
 
@@ -185,20 +196,31 @@ class XGBoostCNNBiLSTMClassifier(LogOddsClassifier):
         target, groups, years = target[pool], firm_groups(X, len(target))[pool], fiscal_years(X)
         self.categories_ = PanelImputer().fit(table.texts) if self.text_columns_ else None
         numbers, self.names_, documents = self._unpack(table)
-        settings = TreeSettings.model_validate(self.trees or {})
-        self.screening_ = Screening(self.booster, settings, int(rng.integers(2**30)))
+        rows = _Rows(numbers[pool], documents.iloc[pool], np.zeros(len(pool)))
+        labels = _Labels(target, weight, deal_groups(target, groups, rng, self.n_folds))
+        seed = int(rng.integers(2**30))
         with one_thread():
-            folds = deal_groups(target, groups, rng, self.n_folds)
-            first = self.screening_.fit_predict(numbers[pool], target, weight, folds)
-            if self.network:
-                if self.validation == "random":
-                    years, groups = None, np.arange(len(pool))
-                years = None if years is None else years[pool]
-                share = self.validation_share
-                split = validation_split(target, years, groups, share, self.horizon, rng)
-                rows = _Rows(numbers[pool], documents.iloc[pool], first)
-                self._fit_network(rows, target, weight, split, int(rng.integers(2**31)))
+            if not self.network:
+                self._screened(rows, labels, np.arange(len(pool)), seed)
+                return self
+            if self.validation == "random":
+                years, groups = None, np.arange(len(pool))
+            years = None if years is None else years[pool]
+            split = validation_split(
+                target, years, groups, self.validation_share, self.horizon, rng
+            )
+            self._fit_network(rows, labels, split, seed)
         return self
+
+    def _screened(self, rows: _Rows, labels: _Labels, train: np.ndarray, seed: int) -> _Rows:
+        """Fit the booster on the ``train`` rows, and give every row a first prediction."""
+        settings = TreeSettings.model_validate(self.trees or {})
+        self.screening_ = Screening(self.booster, settings, seed)
+        first, unseen = np.empty(len(labels.y)), np.setdiff1d(np.arange(len(labels.y)), train)
+        first[train] = self.screening_.fit_predict(rows.numbers[train], *labels.take(train))
+        if len(unseen):
+            first[unseen] = self.screening_.log_odds(rows.numbers[unseen])
+        return rows._replace(first=first)
 
     def _unpack(self, table: Table) -> tuple[np.ndarray, list[str], pd.Series]:
         """The numbers with a 0/1 column for each category, their names, and the documents."""
@@ -238,23 +260,25 @@ class XGBoostCNNBiLSTMClassifier(LogOddsClassifier):
             "tokens": self.tokens_.transform(rows.documents),
         }
 
-    def _fit_network(
-        self, rows: _Rows, y: np.ndarray, weight: np.ndarray, split: Split, seed: int
-    ) -> None:
-        def labelled(at: np.ndarray) -> dict[str, np.ndarray]:
-            outcome = {"y": y[at].astype(float), "weight": weight[at] / weight[at].mean()}
-            return self._encoded(rows.take(at)) | outcome
+    def _fit_network(self, rows: _Rows, labels: _Labels, split: Split, seed: int) -> None:
+        y, weight, _ = labels
 
-        def train(at: np.ndarray, epochs: int, held: np.ndarray | None) -> np.ndarray:
-            self._fit_encoders(rows.take(at), y[at])
+        def labelled(screened: _Rows, at: np.ndarray) -> dict[str, np.ndarray]:
+            outcome = {"y": y[at].astype(float), "weight": weight[at] / weight[at].mean()}
+            return self._encoded(screened.take(at)) | outcome
+
+        def train(at: np.ndarray, epochs: int, held: np.ndarray | None) -> tuple[np.ndarray, _Rows]:
+            # The booster is fitted anew, or it would know the outcomes that judge early stopping.
+            screened = self._screened(rows, labels, at, seed)
+            self._fit_encoders(screened.take(at), y[at])
             names = ("learning_rate", "batch_size", "patience", "device")
             schedule = {n: getattr(self, n) for n in names} | {"epochs": epochs, "seed": seed}
-            sides = labelled(at), None if held is None else labelled(held)
+            sides = labelled(screened, at), None if held is None else labelled(screened, held)
             self.weights_, losses = call_network("train", self.layout_, schedule, *sides)
-            return losses
+            return losses, screened
 
-        losses = train(split.train, self.max_epochs, split.validate)
-        errors = y[split.validate] - expit(self._log_odds(rows.take(split.validate)))
+        losses, screened = train(split.train, self.max_epochs, split.validate)
+        errors = y[split.validate] - expit(self._log_odds(screened.take(split.validate)))
         self.training_ = TrainingRecord(losses, errors.astype(np.float32), split.first_year)
         if self.refit:
             train(np.arange(len(y)), self.training_.best_epoch, None)

@@ -4,9 +4,10 @@ from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
-from scipy.special import logit
+from scipy.special import expit
 
 from forewarn.config import Config
+from forewarn.models._base import base_log_odds
 
 Booster = Literal["xgboost", "lightgbm", "none"]
 
@@ -32,7 +33,7 @@ class XGBoostTrees:
         import xgboost
 
         rounds = settings.pop("n_estimators")
-        rate = (y @ weight + 0.5) / (weight.sum() + 1)
+        rate = float(expit(base_log_odds(y, weight)))
         settings |= {"objective": "binary:logistic", "base_score": rate, "nthread": 1}
         bins = xgboost.QuantileDMatrix(X, y, max_bin=settings["max_bin"], nthread=1)
         bins.set_weight(weight)
@@ -92,7 +93,7 @@ class Screening:
         self, X: np.ndarray, y: np.ndarray, weight: np.ndarray, folds: np.ndarray
     ) -> np.ndarray:
         """Each row's log-odds from the booster that did not see its fold."""
-        self.base = float(logit((y @ weight + 0.5) / (weight.sum() + 1)))
+        self.base = base_log_odds(y, weight)
         self.trees: list[XGBoostTrees | LightGBMTrees] = []
         out_of_fold, gains = np.full(len(y), self.base), np.zeros(X.shape[1])
         kind = XGBoostTrees if self.booster == "xgboost" else LightGBMTrees

@@ -1,7 +1,8 @@
 """The weighted-fusion random subspace of support vector machines."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from copy import copy
 from functools import partial
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -17,14 +18,14 @@ from sklearn.svm import SVC
 from sklearn.utils import Tags, check_random_state, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from forewarn.columns import Column, firm_groups, recency_weights
+from forewarn.columns import FINANCIAL, Column, firm_groups, recency_weights
 from forewarn.exhibits import Exhibit
 from forewarn.models._base import LogOddsClassifier, Seed, one_thread, rising_line
 from forewarn.models._ranks import normal_scores, quantile_knots
-from forewarn.models._sampling import thinned, undersample
+from forewarn.models._sampling import deal_groups, thinned, undersample
 from forewarn.models.subspace.evidence import fused_log_odds, fusion_slopes, optimised_weights
 from forewarn.models.subspace.exhibits import subspace_exhibits
-from forewarn.models.subspace.fusion_lasso import fusion_coefficients
+from forewarn.models.subspace.fusion_lasso import fusion_coefficients, telling_sets
 
 ROWS_AT_ONCE = 512
 # The points at which an explanation looks at the way from the typical firm to a given one.
@@ -39,7 +40,7 @@ class _Sample(NamedTuple):
     X: np.ndarray
     y: np.ndarray
     cost: np.ndarray
-    folds: np.ndarray
+    firms: np.ndarray
 
 
 class FusionSubspaceClassifier(LogOddsClassifier):
@@ -57,6 +58,8 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         cross-validation chooses, as it always does for the lasso's own penalty.
     uniform_share : float
         The part of the draw that ignores the weights. 1 is the plain random subspace.
+    screen_sets : bool
+        Whether sentiment and text are left out unless they clearly add to the financial set.
     C : float
         The cost of an error on the rarer class. The other costs less, by the ratio of their sizes.
     gamma : float
@@ -99,6 +102,7 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         fusion_penalty: NonNegativeFloat
         | Annotated[list[NonNegativeFloat], Field(min_length=1)] = 0.1,
         uniform_share: Share = 0.2,
+        screen_sets: bool = True,
         C: PositiveFloat = 1.0,
         gamma: PositiveFloat = 0.2,
         reliability: Literal["auc", "accuracy"] = "auc",
@@ -114,6 +118,7 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         self.subspace_ratio = subspace_ratio
         self.fusion_penalty = fusion_penalty
         self.uniform_share = uniform_share
+        self.screen_sets = screen_sets
         self.C = C
         self.gamma = gamma
         self.reliability = reliability
@@ -142,13 +147,17 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         rows = self._sampled_rows(target, rng)
         y = target[rows]
         recency = recency_weights(X, len(target), self.half_life)
-        folds = _firm_folds(firm_groups(X, len(target))[rows], y, self.n_folds, rng)
+        firms = firm_groups(X, len(target))[rows]
+        if np.ptp(firms) == 0:
+            raise ValueError("The training rows hold one firm, so none can be held out.")
         cost = _with_totals(recency[rows], y, np.full(2, self.C * np.bincount(target).min()))
-        with one_thread():
-            sample = _Sample(self._fit_scaling(values[rows]), y, cost, folds)
+        with one_thread(), ThreadPoolExecutor(effective_n_jobs(self.n_jobs)) as threads:
+            sample = _Sample(self._fit_scaling(values[rows]), y, cost, firms)
             self.typical_ = sample.X[y == 0].mean(axis=0)
-            self._draw_subspaces(sample, rng)
-            fused = self._fit_fusion(self._fit_members(sample), sample)
+            seed = int(rng.integers(2**31))
+            self._fit_members(sample, seed, threads)
+            folds = deal_groups(y, firms, rng, self.n_folds)
+            fused = self._fit_fusion(self._out_of_fold(sample, folds, seed, threads), sample)
             importance = _with_totals(recency[rows], y, np.bincount(target, recency))
             self.line_ = rising_line(fused, y, importance)
         return self
@@ -167,42 +176,68 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         self.scale_ = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-9)
         return (scores - self.mean_) * self.scale_
 
-    def _draw_subspaces(self, sample: _Sample, rng: np.random.Generator) -> None:
+    def _sets(self) -> np.ndarray:
+        """A number for each column's feature set, 0 for the financial one."""
+        names = getattr(self, "feature_names_in_", range(self.n_features_in_))
+        return pd.factorize(np.array([FINANCIAL, *(Column.parse(n)[0] for n in names)]))[0][1:]
+
+    def _draw_subspaces(self, sample: _Sample, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        """The lasso's coefficients, and each member's columns.
+
+        One seed gives every fold the same luck, so that a member is much the same in each.
+        """
+        rng, sets, signs = np.random.default_rng(seed), self._sets(), 2 * sample.y - 1
+        folds = deal_groups(sample.y, sample.firms, rng, self.n_folds)
+        if not folds.any():
+            folds = np.arange(len(folds)) % self.n_folds
+        used = np.flatnonzero(telling_sets(sample.X, signs, folds, sets * self.screen_sets))
         penalties = np.atleast_1d(self.fusion_penalty).tolist()
-        self.coefficients_ = fusion_coefficients(
-            sample.X, 2 * sample.y - 1, sample.folds, penalties
-        )
-        size, p = np.abs(self.coefficients_), len(self.coefficients_)
-        self.feature_weights_ = size / size.sum() if size.any() else np.full(p, 1 / p)
+        coefficients = np.zeros(len(sets))
+        coefficients[used] = fusion_coefficients(sample.X[:, used], signs, folds, penalties)
         # The lasso can keep fewer features than a member draws, so the rest need a chance too.
-        chance = (1 - self.uniform_share) * self.feature_weights_ + self.uniform_share / p
-        n_drawn = math.ceil(self.subspace_ratio * p - 1e-9)
-        draws = [rng.choice(p, n_drawn, replace=False, p=chance) for _ in range(self.n_members)]
-        self.subspaces_ = np.sort(draws, axis=1)
-        self.stretch_ = math.sqrt(self.gamma / n_drawn)
+        even = self.uniform_share / len(used)
+        chance = (1 - self.uniform_share) * _shares(coefficients[used]) + even
+        # The highest keys are a draw without replacement (Gumbel's trick). Columns take their luck
+        # set by set, so that a set left out changes nothing for the others.
+        luck = rng.gumbel(size=(len(sets), self.n_members))[sets.argsort(kind="stable").argsort()]
+        order = np.argsort(-np.log(chance) - luck[used].T, axis=1)
+        n_drawn = math.ceil(self.subspace_ratio * len(used) - 1e-9)
+        return coefficients, np.sort(used[order[:, :n_drawn]], axis=1)
+
+    def _fit_members(self, sample: _Sample, seed: int, threads: Executor) -> Self:
+        self.coefficients_, self.subspaces_ = self._draw_subspaces(sample, seed)
+        self.feature_weights_ = _shares(self.coefficients_)
+        self.stretch_ = math.sqrt(self.gamma / self.subspaces_.shape[1])
+        fits = threads.map(partial(self._fit_member, sample), range(self.n_members))
+        duals, self.intercepts_ = map(np.array, zip(*fits, strict=True))
+        support = duals.any(axis=0)
+        self.support_, self.duals_ = sample.X[support].astype(np.float32), duals[:, support]
+        return self
+
+    def _fit_member(self, sample: _Sample, member: int) -> tuple[np.ndarray, float]:
+        """The SVM's coefficient on each row, and its intercept."""
+        seen, dual = self._seen_by(member, sample.X).astype(np.float32), np.zeros(len(sample.y))
+        # One matrix product is far quicker than libsvm's entry by entry.
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            svm = SVC(kernel="precomputed").fit(_kernel(seen, seen), sample.y, sample.cost)
+        dual[svm.support_] = svm.dual_coef_[0]
+        return dual, float(svm.intercept_[0])
+
+    def _out_of_fold(
+        self, sample: _Sample, folds: np.ndarray, seed: int, threads: Executor
+    ) -> np.ndarray:
+        """Margins, shape (n_rows, n_members), from members whose features too were chosen apart."""
+        margins = np.zeros((len(folds), self.n_members))
+        for fold in np.unique(folds):
+            held, rest = folds == fold, _Sample(*(part[folds != fold] for part in sample))
+            if np.ptp(rest.y):
+                margins[held] = (
+                    copy(self)._fit_members(rest, seed, threads)._margins(sample.X[held])
+                )
+        return margins
 
     def _seen_by(self, member: int, X: np.ndarray) -> np.ndarray:
         return X[:, self.subspaces_[member]] * self.stretch_
-
-    def _fit_member(self, sample: _Sample, member: int) -> tuple[np.ndarray, float, np.ndarray]:
-        """The SVM's coefficient on each row, its intercept, and its out-of-fold margins."""
-        # One matrix product serves every fold, where libsvm would work out each entry for each.
-        seen = self._seen_by(member, sample.X).astype(np.float32)
-        kernel, margins = _kernel(seen, seen), np.zeros(len(seen))
-        for fold in np.unique(sample.folds):
-            held = sample.folds == fold
-            dual, intercept = _svm(kernel, sample, np.flatnonzero(~held))
-            margins[held] = kernel[held] @ dual + intercept
-        return *_svm(kernel, sample, np.arange(len(seen))), margins
-
-    def _fit_members(self, sample: _Sample) -> np.ndarray:
-        """Out-of-fold margins, shape (n_rows, n_members)."""
-        with ThreadPoolExecutor(effective_n_jobs(self.n_jobs)) as threads:
-            fits = list(threads.map(partial(self._fit_member, sample), range(self.n_members)))
-        duals, self.intercepts_, margins = map(np.array, zip(*fits, strict=True))
-        support = duals.any(axis=0)
-        self.support_, self.duals_ = sample.X[support].astype(np.float32), duals[:, support]
-        return margins.T
 
     def _fit_fusion(self, margins: np.ndarray, sample: _Sample) -> np.ndarray:
         """The fused out-of-fold log-odds. Both classes count alike until the last calibration."""
@@ -310,21 +345,14 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         }
 
 
+def _shares(coefficients: np.ndarray) -> np.ndarray:
+    size = np.abs(coefficients)
+    return size / size.sum() if size.any() else np.full(len(size), 1 / len(size))
+
+
 def _with_totals(weight: np.ndarray, y: np.ndarray, totals: np.ndarray) -> np.ndarray:
     """The weights, scaled so that each class's add up to its total."""
     return weight * (totals / np.bincount(y, weight))[y]
-
-
-def _firm_folds(
-    firms: np.ndarray, y: np.ndarray, n_folds: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Each row's fold. Firms are dealt out at random, those with an event first."""
-    firms = pd.factorize(firms)[0]
-    if not firms.any():
-        raise ValueError("The training rows hold one firm, so none can be held out.")
-    has_event = np.bincount(firms, y) > 0
-    order = np.argsort(rng.random(len(has_event)) - has_event)
-    return (np.argsort(order) % n_folds)[firms]
 
 
 def _kernel(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -333,15 +361,3 @@ def _kernel(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     kernel -= (rows**2).sum(axis=1)[:, None]
     kernel -= (others**2).sum(axis=1)
     return np.exp(kernel, out=kernel)
-
-
-def _svm(kernel: np.ndarray, sample: _Sample, rows: np.ndarray) -> tuple[np.ndarray, float]:
-    """An SVM on some rows: a coefficient for every row, and the intercept. One class gives 0."""
-    dual, y = np.zeros(len(kernel)), sample.y[rows]
-    if y.min() == y.max():
-        return dual, 0.0
-    own = kernel if len(rows) == len(kernel) else kernel.take(rows, axis=0).take(rows, axis=1)
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        svm = SVC(kernel="precomputed").fit(own, y, sample.cost[rows])
-    dual[rows[svm.support_]] = svm.dual_coef_[0]
-    return dual, float(svm.intercept_[0])

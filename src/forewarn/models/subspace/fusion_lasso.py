@@ -16,6 +16,7 @@ from sklearn.linear_model import lasso_path
 MAX_CORRELATION = 0.99
 # The sparsities tried, as shares of the least that leaves no feature.
 _PATH = np.geomspace(0.5, 0.004, 8)
+CLEAR_GAIN = 2
 
 
 def fusion_matrix(correlation: np.ndarray) -> np.ndarray:
@@ -54,30 +55,49 @@ def augmented_lasso(
 
 def _cross_validated(
     X: np.ndarray, y: np.ndarray, folds: np.ndarray, penalty_rows: np.ndarray, adaptive: np.ndarray
-) -> tuple[float, np.ndarray]:
-    """The least held-out error on the path, and the estimate from all rows at that sparsity."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's held-out error at the best sparsity, and the estimate from all rows at it."""
     sparsities = _PATH * max(np.abs(X.T @ y / adaptive).max(), 1e-12)
-    errors = np.zeros(len(sparsities))
+    errors = np.zeros((len(y), len(sparsities)))
     for fold in np.unique(folds):
         # Only real rows are held out, and both penalties shrink with the rows that are left.
         held = folds == fold
         kept = 1 - held.mean()
         rows = penalty_rows * np.sqrt(kept)
         path = augmented_lasso(X[~held], y[~held], rows, adaptive, sparsities * kept)
-        errors += ((y[held, None] - X[held] @ path) ** 2).sum(axis=0)
-    best = errors.argmin()
+        errors[held] = (y[held, None] - X[held] @ path) ** 2
+    best = errors.sum(axis=0).argmin()
     path = augmented_lasso(X, y, penalty_rows, adaptive, sparsities[: best + 1])
-    return errors[best], path[:, -1]
+    return errors[:, best], path[:, -1]
+
+
+def _plain_lasso(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return _cross_validated(X, y - y.mean(), folds, np.empty((0, X.shape[1])), np.ones(X.shape[1]))
+
+
+def telling_sets(X: np.ndarray, y: np.ndarray, folds: np.ndarray, sets: np.ndarray) -> np.ndarray:
+    """Which columns to use: those of the lowest-numbered set, and of each that clearly adds to it.
+
+    A set adds if it cuts a lasso's held-out error by ``CLEAR_GAIN`` standard errors. Hundreds of
+    idle columns would otherwise blur every distance, and some would earn weight by chance.
+    """
+    first, *further = np.unique(sets)
+    chosen = sets == first
+    alone = _plain_lasso(X[:, chosen], y, folds)[0] if further else 0
+    for number in further:
+        gain = alone - _plain_lasso(X[:, np.isin(sets, [first, number])], y, folds)[0]
+        if gain.mean() > CLEAR_GAIN * gain.std() / np.sqrt(len(gain)):
+            chosen |= sets == number
+    return chosen
 
 
 def fusion_coefficients(
     X: np.ndarray, y: np.ndarray, folds: np.ndarray, fusions: Sequence[float]
 ) -> np.ndarray:
     """A pilot lasso, then the adaptive fusion lasso. ``fusions`` are penalties per row to try."""
-    n, p = X.shape
-    y = y - y.mean()
-    _, pilot = _cross_validated(X, y, folds, np.empty((0, p)), np.ones(p))
+    n, y = len(y), y - y.mean()
+    _, pilot = _plain_lasso(X, y, folds)
     adaptive = 1 / (np.abs(pilot) + 1 / np.sqrt(n))
     rows = fusion_rows(X, n)
     fits = [_cross_validated(X, y, folds, rows * np.sqrt(each), adaptive) for each in fusions]
-    return min(fits, key=lambda fit: fit[0])[1]
+    return min(fits, key=lambda fit: fit[0].sum())[1]
