@@ -38,17 +38,10 @@ class OnPlainSVC(FusionSubspaceClassifier):
     """Each SVM is left to libsvm's own kernel."""
 
     def _fit_member(self, sample, member):
-        seen, margins = self._seen_by(member, sample.X), np.zeros(len(sample.y))
-
-        def fitted(rows):
-            return SVC(gamma=1, cache_size=1000).fit(seen[rows], sample.y[rows], sample.cost[rows])
-
-        for fold in np.unique(sample.folds):
-            held = sample.folds == fold
-            margins[held] = fitted(~held).decision_function(seen[held])
-        svm, dual = fitted(slice(None)), np.zeros(len(seen))
+        seen, dual = self._seen_by(member, sample.X), np.zeros(len(sample.y))
+        svm = SVC(gamma=1, cache_size=1000).fit(seen, sample.y, sample.cost)
         dual[svm.support_] = svm.dual_coef_[0]
-        return dual, svm.intercept_[0], margins
+        return dual, svm.intercept_[0]
 
 
 def prepared(folder):

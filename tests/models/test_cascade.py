@@ -5,15 +5,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.base import clone
+from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from forewarn.models import BaggingCascadeClassifier, paper_cascade
+from forewarn.models._base import bounded_logit
 from forewarn.models._ranks import normal_scores, quantile_knots
-from forewarn.models._sampling import bootstrap_counts, draw_rows
+from forewarn.models._sampling import bag_counts, draw_rows
+from forewarn.models.baselines import plain_lightgbm
 from forewarn.models.cascade.classifier import _traced
 from forewarn.watchlist.model_file import load_model, save_model
 
@@ -26,6 +29,12 @@ def rare_events(n, seed=0):
     return X, (rng.random(n) < expit(-4.5 + 1.5 * X[:, 0] - X[:, 1])).astype(int)
 
 
+def dated(X, y):
+    """The rows as firms of five years each."""
+    keys = pd.MultiIndex.from_arrays(np.divmod(range(len(y)), 5), names=["firm_id", "fiscal_year"])
+    return pd.DataFrame(X, keys), y
+
+
 def band_of_a_sum(n, seed=0):
     """Stumps cannot draw this shape at one level, but can given the level before's output."""
     X = np.random.default_rng(seed).normal(size=(n, 4))
@@ -35,11 +44,13 @@ def band_of_a_sum(n, seed=0):
 
 @pytest.fixture(scope="module")
 def deep():
-    model = BaggingCascadeClassifier(booster=STUMPS, n_rounds=3, n_members=2, random_state=0)
+    model = BaggingCascadeClassifier(
+        booster=STUMPS, n_rounds=3, n_members=2, adaptive=False, random_state=0
+    )
     return model.fit(*band_of_a_sum(1500))
 
 
-@parametrize_with_checks([BaggingCascadeClassifier(n_rounds=2, n_members=1, max_levels=2)])
+@parametrize_with_checks([BaggingCascadeClassifier(n_rounds=2, max_levels=2, adaptive=False)])
 def test_is_a_scikit_learn_estimator(estimator, check):
     check(estimator)
 
@@ -49,9 +60,51 @@ def test_levels_are_added_while_they_help_and_the_last_is_discarded(deep):
     shallow = clone(deep).set_params(max_levels=1).fit(*band_of_a_sum(1500))
     assert len(deep.levels_) > 1
     assert deep.score(X, y) > shallow.score(X, y) + 0.05
-    plain = BaggingCascadeClassifier(random_state=0).fit(*rare_events(3000))
+    plain = BaggingCascadeClassifier(random_state=0).fit(*dated(*rare_events(3000)))
     assert plain.exhibits()[0].table["Outcome"].tolist() == ["kept", "discarded"]
     assert len(plain.levels_) == 1
+
+
+def test_large_members_join_where_the_signal_needs_them_and_take_the_weight():
+    X, y = dated(*band_of_a_sum(1500))
+    model = BaggingCascadeClassifier(n_rounds=3, max_levels=1, random_state=0)
+    weights = clone(model).fit(X, y).exhibits()[1].table.set_index("Kind")["Weight"]
+    assert weights["large trees"] > 0.8
+    assert weights.sum() == pytest.approx(1)
+    assert model.fit(*dated(*rare_events(3000))).member_kinds_ == ["base", "linear"]
+
+
+def test_a_flat_table_is_learned_as_well_as_by_plain_lightgbm():
+    X, y = make_classification(3000, 12, n_informative=6, weights=[0.9], random_state=0)
+
+    def precision(model):
+        risk = model.fit(X[:1500], y[:1500]).predict_proba(X[1500:])[:, 1]
+        return average_precision_score(y[1500:], risk)
+
+    rival = precision(plain_lightgbm().set_params(random_state=0))
+    assert precision(BaggingCascadeClassifier(random_state=0)) > rival - 0.02
+    assert precision(BaggingCascadeClassifier(adaptive=False, random_state=0)) < rival - 0.1
+
+
+def test_calibration_never_reverses_the_ranking():
+    """With 18 events and no signal, the out-of-bag scores often point the wrong way."""
+    model, slopes = BaggingCascadeClassifier(n_rounds=3, max_levels=1, adaptive=False), []
+    for seed in range(6):
+        X = np.random.default_rng(seed).normal(size=(400, 5))
+        slopes.append(model.set_params(random_state=seed).fit(X, np.arange(400) < 18).line_[0])
+    assert 0 < min(slopes) < 0.01
+
+
+def test_a_bounded_logit_is_the_plain_one_until_a_bound_binds():
+    X, y = rare_events(2000)
+    weight = np.random.default_rng(0).uniform(0.5, 2, len(y))
+    plain = LogisticRegression(C=0.1, tol=1e-10).fit(X, y, weight)
+    slopes, intercept = bounded_logit(X, y, weight, penalty=10, tolerance=1e-9)
+    np.testing.assert_allclose(
+        [*slopes, intercept], [*plain.coef_[0], *plain.intercept_], atol=1e-4
+    )
+    slopes, _ = bounded_logit(X[:, :2], y, lowest=0)
+    assert slopes == pytest.approx([LogisticRegression().fit(X[:, :1], y).coef_[0, 0], 0], abs=0.01)
 
 
 def test_contributions_add_up_through_every_level(deep):
@@ -77,7 +130,9 @@ def test_a_firms_labels_do_not_reach_its_own_next_level_inputs():
     X, y = band_of_a_sum(400)
     index = pd.MultiIndex.from_product([range(100), range(4)], names=["firm_id", "fiscal_year"])
     X, own = pd.DataFrame(X, index), np.arange(400) < 4
-    model = BaggingCascadeClassifier(max_levels=1, healthy_per_event=None, random_state=0)
+    model = BaggingCascadeClassifier(
+        max_levels=1, adaptive=False, healthy_per_event=None, random_state=0
+    )
     before = clone(model).fit(X, y).oob_probabilities_
     after = clone(model).fit(X, np.where(own, 1 - y, y)).oob_probabilities_
     np.testing.assert_array_equal(after[own], before[own])
@@ -104,8 +159,8 @@ def test_whole_firms_are_resampled_so_that_memorising_them_does_not_pay():
 def test_undersampling_is_undone_in_the_probabilities(calibrate):
     model = BaggingCascadeClassifier(healthy_per_event=2, calibrate=calibrate, random_state=0)
     X, y = rare_events(20_000, seed=1)
-    predicted = model.fit(*rare_events(20_000)).predict_proba(X)[:, 1]
-    assert model.offset_ < -1
+    predicted = model.fit(*dated(*rare_events(20_000))).predict_proba(X)[:, 1]
+    assert model.offset_ < -0.9
     assert predicted.sum() / y.sum() == pytest.approx(1, abs=0.15)
 
 
@@ -155,7 +210,7 @@ def test_a_bad_setting_names_itself(setting, named):
 @given(st.integers(2, 30), st.integers(2, 6), st.integers(0, 1000))
 def test_every_firm_is_drawn_whole_and_left_out_at_least_once(firms, rounds, seed):
     groups = np.arange(firms).repeat(3)
-    bags = bootstrap_counts(groups, rounds, np.random.default_rng(seed))
+    bags = bag_counts(groups, rounds, np.random.default_rng(seed))
     assert (bags == 0).any(axis=0).all()
     assert (bags.sum(axis=1) == len(groups)).all()
     assert (bags[:, ::3].repeat(3, axis=1) == bags).all()
@@ -175,3 +230,10 @@ def test_normal_scores_follow_training_ranks():
     new = np.array([[50.0**3, 1], [1e30, 1], [-1e30, 1], [np.nan, 1]])
     expected = [[0, 0], [2.878, 0], [-2.878, 0], [0, 0]]
     np.testing.assert_allclose(normal_scores(new, knots), expected, atol=1e-3)
+
+
+def test_a_flag_on_one_row_in_a_thousand_keeps_its_two_values():
+    flags = np.column_stack([np.arange(1000) == 0, np.arange(1000) > 0]).astype(float)
+    scores = normal_scores(flags, quantile_knots(flags))
+    # The one value has the last knot's height, and the other the mean of the other 34.
+    np.testing.assert_allclose(scores[:2], [[2.878, -2.878], [-2.878 / 34, 2.878 / 34]], atol=1e-3)

@@ -139,7 +139,7 @@ def test_it_learns_a_curve_and_undoes_the_undersampling(fitted):
     y, probability = events_of(factors, 1), fitted.predict_proba(X)[:, 1]
     assert fitted.offset_ < -1
     assert roc_auc_score(y, probability) > 0.87
-    assert probability.sum() == pytest.approx(y.sum(), rel=0.25)
+    assert probability.sum() == pytest.approx(events_of(planted()[1]).sum(), rel=0.15)
 
 
 def test_the_same_seed_and_a_saved_copy_give_the_same_scores(fitted, tmp_path):

@@ -13,8 +13,8 @@ from forewarn.models import (
     HYBRID_ABLATIONS,
     XGBoostCNNBiLSTMClassifier,
     paper_hybrid,
-    torch_process,
 )
+from forewarn.models.hybrid import torch_process
 from forewarn.models.hybrid.branches import TokenSequences, YearlySeries
 from forewarn.models.hybrid.screening import Screening, TreeSettings
 from forewarn.watchlist.model_file import save_model
@@ -170,6 +170,20 @@ def test_the_first_prediction_never_sees_its_own_firm():
         model = hybrid(network=False).fit(X, y)
     assert auc(model, X, y) > 0.85
     assert roc_auc_score(y, seen[0]) < 0.65
+
+
+def test_the_booster_does_not_see_the_years_that_judge_early_stopping():
+    X, y = noise(60)
+    fitted_on = []
+
+    def spy(self, numbers, *arguments, real=Screening.fit_predict):
+        fitted_on.append(X.index[X.iloc[:, 0].isin(numbers[:, 0])].get_level_values(1).max())
+        return real(self, numbers, *arguments)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Screening, "fit_predict", spy)
+        model = hybrid(max_epochs=1, refit=True).fit(X, y)
+    assert fitted_on == [model.training_.first_year - 1, 2019]
 
 
 def test_undersampling_is_undone():

@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from forewarn.models import FusionSubspaceClassifier
-from forewarn.models.subspace.classifier import _firm_folds
+from forewarn.models._sampling import deal_groups
 from forewarn.models.subspace.evidence import fused_log_odds, optimised_weights
 from forewarn.models.subspace.fusion_lasso import augmented_lasso, fusion_matrix, fusion_rows
 from forewarn.watchlist.model_file import load_model, save_model
@@ -49,7 +49,9 @@ def by_recursion(p, w, r):
 
 @pytest.fixture(scope="module")
 def model():
-    return FusionSubspaceClassifier(n_members=5, random_state=0).fit(*rare_events(700))
+    return FusionSubspaceClassifier(n_members=5, screen_sets=False, random_state=0).fit(
+        *rare_events(700)
+    )
 
 
 @parametrize_with_checks([FusionSubspaceClassifier(n_members=2, n_folds=2, subspace_ratio=0.6)])
@@ -116,7 +118,11 @@ def test_the_augmented_lasso_is_the_direct_minimum(sparsity, fusion):
 def test_fusion_shares_the_weight_between_copies_of_a_feature():
     X, y = rare_events(600)
     X = X.assign(**{COLUMNS[2]: X[COLUMNS[0]], COLUMNS[3]: 1.0})
-    weights = FusionSubspaceClassifier(n_members=1, random_state=0).fit(X, y).feature_weights_
+    weights = (
+        FusionSubspaceClassifier(n_members=1, screen_sets=False, random_state=0)
+        .fit(X, y)
+        .feature_weights_
+    )
     assert weights[2] == pytest.approx(weights[0], rel=0.1)
     assert weights[0] > 0.2
     assert weights[3] == 0
@@ -139,7 +145,7 @@ def test_on_small_data_each_member_is_exactly_a_cost_sensitive_svc(model):
 
 
 def test_sampling_a_large_market_keeps_the_ranking_and_the_base_rate():
-    model = FusionSubspaceClassifier(n_members=3, max_rows=800, random_state=0)
+    model = FusionSubspaceClassifier(n_members=3, subspace_ratio=0.6, max_rows=800, random_state=0)
     model.fit(*rare_events(20_000))
     X, y = rare_events(5000, seed=1)
     risk = model.predict_proba(X)[:, 1]
@@ -157,9 +163,26 @@ def test_reliabilities_are_not_earned_by_remembering_firms():
     assert model.fit(X, y).reliabilities_.min() > 0.95
 
 
+def test_reliabilities_are_not_earned_by_choosing_features_on_the_held_out_rows():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(200, 100)), np.arange(200) < 40
+    model = FusionSubspaceClassifier(n_members=4, subspace_ratio=0.1, uniform_share=0.01)
+    means = [model.set_params(random_state=s).fit(X, y).reliabilities_.mean() for s in range(2)]
+    assert max(means) < 0.56
+
+
+def test_a_feature_set_joins_only_if_it_adds_something():
+    X, y = rare_events(700)
+    model = FusionSubspaceClassifier(n_members=3, subspace_ratio=1, random_state=0)
+    without_text = clone(model).fit(X[COLUMNS[:2]], y)
+    assert model.fit(X, y).subspaces_.tolist() == [[0, 1]] * 3
+    found, expected = model.decision_function(X), without_text.decision_function(X[COLUMNS[:2]])
+    assert roc_auc_score(y, found) == pytest.approx(roc_auc_score(y, expected), abs=0.002)
+
+
 def test_firms_with_events_are_spread_over_the_folds():
     firms = np.repeat(np.arange(30), 2)
-    folds = _firm_folds(firms, (firms < 6).astype(int), 3, np.random.default_rng(0))
+    folds = deal_groups((firms < 6).astype(int), firms, np.random.default_rng(0), 3)
     assert (folds[::2] == folds[1::2]).all()
     assert np.bincount(folds[firms < 6]).tolist() == [4, 4, 4]
 
@@ -200,7 +223,9 @@ def test_exhibits_show_the_weights_by_set_and_by_member(model):
 
 def test_the_papers_settings_run():
     paper = {"fusion_penalty": [0.001, 0.1, 10], "reliability": "accuracy", "n_members": 2}
-    model = FusionSubspaceClassifier(**paper, random_state=0).fit(*rare_events(400))
+    model = FusionSubspaceClassifier(**paper, screen_sets=False, random_state=0).fit(
+        *rare_events(400)
+    )
     X, y = rare_events(1000, seed=1)
     assert roc_auc_score(y, model.decision_function(X)) > 0.8
 

@@ -190,6 +190,7 @@ def run_folds(
     trials: int = 0,
     targets: pd.DataFrame | None = None,
     store: FitStore | None = None,
+    final_fits: bool = True,
 ) -> tuple[pd.DataFrame, dict[int, Pipeline]]:
     """Fit a copy of the model on each fold.
 
@@ -213,6 +214,8 @@ def run_folds(
         then taken for the fiscal year that it scores, and learns those public by that date.
     store
         Fits of the same rows, labels, settings and code are taken from it, and new ones put in.
+    final_fits
+        False saves the time and space of handing them back.
 
     Returns
     -------
@@ -224,6 +227,7 @@ def run_folds(
     alike = _alike_together(plan_fits(X.index, folds))
     known = None if targets is None else FoldTargets(targets, X.index)
     fits = [_with_targets(own[0][0], known) for own in alike]
+    fits = [fit._replace(final=fit.final and final_fits) for fit in fits]
 
     def run(chosen: list[Fit]) -> Results:
         work = partial(fit_and_score, model, trials=trials, seed=seed)

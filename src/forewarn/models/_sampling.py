@@ -7,6 +7,9 @@ import pandas as pd
 
 # However rare the events, a member gets about this many healthy rows, if there are that many.
 MIN_HEALTHY_ROWS = 500
+# The rate of events drifts faster than their causes, and a line needs fewer rows than a model. So
+# calibration has this share of the model's half-life.
+CALIBRATION_MEMORY = 0.4
 
 
 class Draw(NamedTuple):
@@ -22,15 +25,19 @@ class Draw(NamedTuple):
     seed: int
 
 
-def bootstrap_counts(groups: np.ndarray, n_rounds: int, rng: np.random.Generator) -> np.ndarray:
+def bag_counts(
+    groups: np.ndarray, n_rounds: int, rng: np.random.Generator, *, bootstrap: bool = True
+) -> np.ndarray:
     """How often each row is drawn in each round, shape (n_rounds, n_rows).
 
     A group's rows are drawn together. Every group sits out one round, so that every row gets an
-    out-of-bag prediction however few the rounds.
+    out-of-bag prediction however few the rounds. Without ``bootstrap``, the others are drawn once.
     """
     n_groups = groups.max() + 1
     sits_out = rng.permutation(n_groups) % n_rounds
-    draws = [rng.choice(np.flatnonzero(sits_out != t), n_groups) for t in range(n_rounds)]
+    draws = [np.flatnonzero(sits_out != t) for t in range(n_rounds)]
+    if bootstrap:
+        draws = [rng.choice(draw, n_groups) for draw in draws]
     return np.array([np.bincount(draw, minlength=n_groups)[groups] for draw in draws])
 
 
@@ -43,19 +50,24 @@ def deal_groups(
     return (np.argsort(order) % n_piles)[groups]
 
 
-def healthy_share(y: np.ndarray, healthy_per_event: float | None, times: int = 1) -> float:
-    """The share of the healthy rows that is enough for ``times`` members."""
+def healthy_share(
+    y: np.ndarray, healthy_per_event: float | None, least: int = MIN_HEALTHY_ROWS
+) -> float:
+    """The share of the healthy rows that gives so many for each event, and ``least`` in all."""
     events = y.sum()
     if not healthy_per_event or events == len(y):
         return 1.0
-    return min(1.0, times * max(healthy_per_event * events, MIN_HEALTHY_ROWS) / (len(y) - events))
+    return min(1.0, max(healthy_per_event * events, least) / (len(y) - events))
 
 
 def undersample(
-    y: np.ndarray, healthy_per_event: float | None, rng: np.random.Generator, times: int = 1
+    y: np.ndarray,
+    healthy_per_event: float | None,
+    rng: np.random.Generator,
+    least: int = MIN_HEALTHY_ROWS,
 ) -> tuple[np.ndarray, float]:
-    """The positions of all events and of enough healthy rows for ``times`` members; their share."""
-    share = healthy_share(y, healthy_per_event, times)
+    """The positions of all events and of enough healthy rows, and the share of those kept."""
+    share = healthy_share(y, healthy_per_event, least)
     return np.flatnonzero((y == 1) | (rng.random(len(y)) < share)), share
 
 

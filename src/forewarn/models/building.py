@@ -13,10 +13,9 @@ from sklearn.pipeline import Pipeline
 from forewarn.columns import FINANCIAL, TEXT
 from forewarn.config import Config
 from forewarn.errors import ForewarnError
-from forewarn.features.inputs import AVAILABLE, OWN, FeatureConfig, select
+from forewarn.features.inputs import AVAILABLE, OWN, FeatureConfig
 from forewarn.features.text.terms import TermSelector
 from forewarn.indicators import INDICATORS
-from forewarn.tables import KEY
 
 # Data that gives under this share of a model's indicators is the user's own table, not statements.
 FEW_INDICATORS = 0.25
@@ -59,9 +58,9 @@ class ModelConfig(Config):
         features = self.features.resolved(tables)
         if not self.own_if_needed or OWN in features.indicators:
             return features
-        table = tables[FINANCIAL]
-        asked = select(features.indicators, table.columns.drop(KEY), INDICATORS)
-        if table[asked].notna().any().mean() >= FEW_INDICATORS:
+        wanted = set(features.indicators)
+        asked = [name for name, known in INDICATORS.items() if wanted & {name, *known.sets}]
+        if tables[FINANCIAL].reindex(columns=asked).notna().any().mean() >= FEW_INDICATORS:
             return features
         return features.model_copy(update={"indicators": [*features.indicators, OWN]})
 

@@ -15,28 +15,22 @@ from sklearn.utils import Tags, check_random_state, get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from forewarn.columns import firm_groups, recency_weights
+from forewarn.columns import firm_groups, fiscal_years, recency_weights
 from forewarn.exhibits import Exhibit
 from forewarn.models._base import LogOddsClassifier, Seed, one_thread, rising_line
 from forewarn.models._directions import directions
-from forewarn.models._sampling import bootstrap_counts, undersample
-from forewarn.models.cascade.growth import Growth, Level, Pool, joined
+from forewarn.models._sampling import CALIBRATION_MEMORY, bag_counts, undersample
+from forewarn.models.cascade.growth import BASE, LARGE, LINEAR, Growth, Level, Pool, joined
 from forewarn.models.cascade.members import BoosterSettings, Member, Rows
 
 # The members draw their healthy rows from a pool this many times what one of them takes. Binning
 # and out-of-bag scoring then cost in proportion to the events, not to the market.
-POOL_SIZE = 4
+POOL_SIZE = 2
+# The large members take the whole pool, so a table of this many healthy rows is kept whole.
+LEAST_POOL = 6000
 # In log-odds. Below this, a member's departure from its average is too small to divide by.
 _FAINT = 0.25
-
-_CHINESE = {
-    "Level": "层",
-    "Log loss": "对数损失",
-    "Error rate": "错误率",
-    "Outcome": "结果",
-    "kept": "保留",
-    "discarded": "舍弃",
-}
+_KIND_NAMES = {BASE: "small trees", LARGE: "large trees", LINEAR: "logit"}
 
 
 class BaggingCascadeClassifier(LogOddsClassifier):
@@ -57,7 +51,7 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         The starting weight of one further member per round, a logit on ranks. 0 leaves it out.
     adaptive : bool
         Whether the out-of-bag record weighs the kinds of member, adds a large booster to each
-        round where the small ones are still learning, and tries a level on one member first.
+        round where that pays, and tries a level on one member first.
     monotone : bool
         Whether a deeper loss, less equity or a worse audit opinion is kept from lowering the risk.
         It binds LightGBM and the logit, on the columns of forewarn's own indicators.
@@ -66,6 +60,8 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         Each member gets all events in its bag and this many healthy rows for each. None keeps all.
     resample : {"firms", "rows"}
         A firm's years are alike, so drawing rows lets a firm's label reach its own later inputs.
+    bootstrap : bool
+        Whether a round draws with replacement, or takes all but those that sit it out.
     stopping : {"log_loss", "accuracy"}
         With log loss, a level is given up as soon as its rounds so far show no gain.
     tolerance : float
@@ -101,8 +97,8 @@ class BaggingCascadeClassifier(LogOddsClassifier):
     True
     """
 
-    # Models stored in format 1 were fitted without these.
-    adaptive = monotone = False
+    # What models stored in format 1 were fitted with.
+    adaptive, monotone, bootstrap = False, False, True
 
     def __init__(
         self,
@@ -110,13 +106,14 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         *,
         booster: BoosterSettings | None = None,
         n_rounds: Annotated[int, Field(ge=2)] = 5,
-        n_members: PositiveInt = 2,
+        n_members: PositiveInt = 1,
         linear_share: Annotated[float, Field(ge=0, lt=1)] = 0.3,
         adaptive: bool = True,
         monotone: bool = True,
         max_levels: PositiveInt = 5,
         healthy_per_event: PositiveFloat | None = 5,
         resample: Literal["firms", "rows"] = "firms",
+        bootstrap: bool = False,
         stopping: Literal["log_loss", "accuracy"] = "log_loss",
         tolerance: Annotated[float, Field(ge=0, lt=1)] = 0.005,
         half_life: PositiveFloat | None = 5,
@@ -135,6 +132,7 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         self.max_levels = max_levels
         self.healthy_per_event = healthy_per_event
         self.resample = resample
+        self.bootstrap = bootstrap
         self.stopping = stopping
         self.tolerance = tolerance
         self.half_life = half_life
@@ -166,19 +164,22 @@ class BaggingCascadeClassifier(LogOddsClassifier):
             out_of_bag = growth.grow()
         self.levels_, self.level_losses_ = growth.levels, growth.losses
         self.member_kinds_, self.member_weights_ = growth.kinds, growth.weights
-        self.gain_ = getattr(growth, "gain", 0)
         self.oob_probabilities_ = np.full((len(target), out_of_bag.shape[1]), np.nan, np.float32)
         self.oob_probabilities_[pooled] = expit(out_of_bag)
         self.offset_, self.line_ = pool.offset, (1.0, 0.0)
         if self.calibrate:
-            self.line_ = rising_line(out_of_bag @ growth.weights, pool.rows.y, pool.importance)
+            half_life = self.half_life and self.half_life * CALIBRATION_MEMORY
+            recent = recency_weights(X, len(target), half_life)[pooled] / pool.rows.weight
+            scores = out_of_bag @ growth.weights
+            self.line_ = rising_line(scores, pool.rows.y, pool.importance * recent)
         return self
 
     def _pool(
         self, X: ArrayLike, values: np.ndarray, y: np.ndarray, rng: np.random.Generator
     ) -> tuple[np.ndarray, Pool]:
         """The positions of the pooled rows, and the pool."""
-        pooled, share = undersample(y, self.healthy_per_event, rng, POOL_SIZE)
+        per_event = self.healthy_per_event and POOL_SIZE * self.healthy_per_event
+        pooled, share = undersample(y, per_event, rng, LEAST_POOL)
         groups = pd.factorize(firm_groups(X, len(y))[pooled])[0]
         if self.resample == "rows":
             groups = np.arange(len(pooled))
@@ -190,8 +191,9 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         # No member can make use of a column that is constant in training.
         rows = Rows(np.where(usable, values[pooled], 0), y[pooled], weight, signs)
         importance = weight / np.where(rows.y == 1, 1, share)
-        bags = bootstrap_counts(groups, self.n_rounds, rng)
-        return pooled, Pool(rows, importance, float(np.log(share)), bags)
+        bags = bag_counts(groups, self.n_rounds, rng, bootstrap=self.bootstrap)
+        dated = (years := fiscal_years(X)) is not None and years.min() < years.max()
+        return pooled, Pool(rows, importance, float(np.log(share)), bags, dated)
 
     def _by_member(self, level: Level, output: Callable[[Any], np.ndarray]) -> list[np.ndarray]:
         """For each of the members' positions, the mean of their output over the rounds."""
@@ -235,15 +237,24 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         return total
 
     def exhibits(self) -> list[Exhibit]:
-        """Each level's out-of-bag loss, and whether it was kept."""
+        """Each level's out-of-bag loss and whether it was kept, and the members' weights."""
         check_is_fitted(self)
         number = np.arange(len(self.level_losses_)) + 1
         loss = "Log loss" if self.stopping == "log_loss" else "Error rate"
         kept = np.where(number <= len(self.levels_), "kept", "discarded")
         table = pd.DataFrame({"Level": number, loss: self.level_losses_, "Outcome": kept})
-        title, note = "Cascade levels", "Out of bag. A discarded level may have fewer rounds."
-        chinese = {title: "级联层", note: "袋外损失。被舍弃的层可能未跑满全部轮次。"}
-        return [Exhibit(title, table, note, chinese=chinese | _CHINESE)]
+        note = "Out of bag. A discarded level may have fewer rounds."
+        return [Exhibit("Cascade levels", table, note), *self._member_exhibits()]
+
+    def _member_exhibits(self) -> list[Exhibit]:
+        # Models stored in format 1 have no kinds, and weights that were set in advance.
+        if not (kinds := getattr(self, "member_kinds_", [])):
+            return []
+        names = _KIND_NAMES | ({} if self.estimator is None else {BASE: "own learner"})
+        members = pd.DataFrame({"Kind": map(names.get, kinds), "Weight": self.member_weights_})
+        by_kind = members.groupby("Kind", sort=False)["Weight"]
+        table = by_kind.agg(**{"Members a round": "size", "Weight": "sum"}).reset_index()
+        return [Exhibit("Members of the cascade", table)]
 
     def search_space(self, trial: Any) -> dict[str, Any]:
         """Settings drawn by an Optuna trial from the paper's Table 2."""
@@ -303,6 +314,7 @@ def paper_cascade(**changes: Any) -> BaggingCascadeClassifier:
         "n_members": 4,
         "healthy_per_event": None,
         "resample": "rows",
+        "bootstrap": True,
         "stopping": "accuracy",
         "tolerance": 0,
         "half_life": None,

@@ -9,7 +9,6 @@ from scipy.special import expit
 from forewarn.models._base import bounded_logit, rising_line
 from forewarn.models._sampling import draw_rows
 from forewarn.models.cascade.members import (
-    BoosterMember,
     BoosterSettings,
     BoosterTrainer,
     EstimatorTrainer,
@@ -24,8 +23,9 @@ from forewarn.models.cascade.members import (
 if TYPE_CHECKING:
     from forewarn.models.cascade.classifier import BaggingCascadeClassifier
 
-# Large members join if the last quarter of the small ones' trees cuts the loss by this share.
-STILL_LEARNING = 0.02
+# Large members join if a quick one cuts the first round's loss by this share.
+LARGE_GAIN = 0.05
+QUICK = {"n_estimators": 30, "learning_rate": 0.2}
 # How hard the members' weights are held to their starting values.
 WEIGHT_PENALTY = 30
 
@@ -41,13 +41,15 @@ class Pool(NamedTuple):
     """The rows that members draw from.
 
     ``importance`` is the rows' weight with the pool's undersampling undone, as adding ``offset``
-    undoes it in log-odds. ``bags`` counts each row's draws in each round.
+    undoes it in log-odds. ``bags`` counts each row's draws in each round. ``dated`` rows come
+    from several years.
     """
 
     rows: Rows
     importance: np.ndarray
     offset: float
     bags: np.ndarray
+    dated: bool
 
 
 def joined(values: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
@@ -76,7 +78,7 @@ class Growth:
     def grow(self) -> np.ndarray:
         """Add levels, and return the out-of-bag log-odds of the last one kept, by member."""
         rounds = self._first_level()
-        self.weights = self._weighed(self._out_of_bag(rounds))
+        self.weights = self._shares(self._out_of_bag(rounds) if self._model.adaptive else None)
         losses = np.array([self._round_loss(*each) for each in enumerate(rounds)])
         self.losses.append(float(losses.mean()))
         while True:
@@ -92,7 +94,9 @@ class Growth:
     def _first_level(self) -> list[list[Trained]]:
         trainers = self._trainers(self._pool.rows, self.kinds)
         rounds = [self._round(number, trainers, self.kinds) for number in range(len(self._held))]
-        if self._sizes_itself and self._still_learning(rounds[0]):
+        # A dated panel is fitted for every year and horizon, so there large members must earn
+        # their time. Elsewhere their weight alone decides.
+        if self._sizes_itself and (not self._pool.dated or self._wants_more(trainers, rounds[0])):
             trainers = self._trainers(self._pool.rows, [LARGE])
             for number, trained in enumerate(rounds):
                 trained += self._round(number, trainers, [LARGE])
@@ -145,20 +149,16 @@ class Growth:
         held = [self._held[number]] * len(kinds)
         return list(self._threads.map(Trainer.train, map(trainers.get, kinds), draws, held))
 
-    def _still_learning(self, first_round: list[Trained]) -> bool:
-        boosters = [pair for pair in first_round if isinstance(pair[0], BoosterMember)]
-        if not boosters:
-            return False
-        X, trees = self._pool.rows.X[self._held[0]], max(3 * self._booster.n_estimators // 4, 1)
-        earlier = [
-            member.booster.predict(X, num_iteration=trees, raw_score=True, num_threads=1)
-            + member.offset
-            for member, _ in boosters
-        ]
-        before = self._loss(0, np.mean(earlier, axis=0))
-        after = self._loss(0, np.mean([log_odds for _, log_odds in boosters], axis=0))
-        self.gain = 1 - after / before if before else 0
-        return after < (1 - STILL_LEARNING) * before
+    def _wants_more(self, trainers: dict[str, Trainer], first_round: list[Trained]) -> bool:
+        """Whether a quick booster of large trees adds to the small ones in the first round."""
+        trainer = trainers[BASE]
+        assert isinstance(trainer, BoosterTrainer)
+        large = large_booster(trainer.X.shape[1])
+        quick = trainer.with_trees(large.model_copy(update=QUICK))
+        ((_, probe),) = self._round(0, {BASE: quick}, [BASE])
+        small = np.column_stack([own for _, own in first_round]) @ self._shares()
+        with_large = min(self._loss(0, (small + probe) / 2), self._loss(0, probe))
+        return with_large < (1 - LARGE_GAIN) * self._loss(0, small)
 
     def _out_of_bag(self, rounds: list[list[Trained]]) -> np.ndarray:
         """Each row's mean log-odds over the rounds that it sat out, by position."""
@@ -167,12 +167,15 @@ class Growth:
             summed[held] += np.column_stack([log_odds for _, log_odds in trained])
         return summed / (self._pool.bags == 0).sum(axis=0)[:, None] + self._pool.offset
 
-    def _weighed(self, out_of_bag: np.ndarray) -> np.ndarray:
-        """Weights that add up to 1. Members of a kind differ only by chance, so they share one."""
+    def _shares(self, out_of_bag: np.ndarray | None = None) -> np.ndarray:
+        """The members' weights, at the start or as their record moves them. They add up to 1.
+
+        Members of a kind differ only by chance, so they weigh alike.
+        """
         kinds, position, size = np.unique(self.kinds, return_inverse=True, return_counts=True)
         linear = self._model.linear_share
         shares = np.where(kinds == LINEAR, linear, (1 - linear) / (kinds != LINEAR).sum())
-        if self._model.adaptive and len(kinds) > 1:
+        if out_of_bag is not None and len(kinds) > 1:
             means = out_of_bag @ (np.eye(len(kinds))[position] / size)
             y, importance = self._pool.rows.y, self._pool.importance
             slopes, _ = bounded_logit(

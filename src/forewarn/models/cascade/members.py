@@ -174,11 +174,21 @@ class BoosterTrainer(Trainer):
             self._settings["monotone_constraints"] = ",".join(map(str, rows.signs))
         self._bins = lgb.Dataset(rows.X, rows.y, params=self._settings).construct()
 
+    def with_trees(self, settings: BoosterSettings) -> Self:
+        """A trainer of other trees on the same bins."""
+        other = copy(self)
+        other._settings = self._settings | settings.model_dump(exclude={"max_bin"})
+        return other
+
     def _fit(self, draw: Draw) -> Member:
         subset = self._bins.subset(draw.rows.tolist()).construct()
         subset.set_label(self.y[draw.rows])
         subset.set_weight(draw.counts * self.weight[draw.rows])
-        return BoosterMember(lgb.train(self._settings | {"seed": draw.seed}, subset), draw.offset)
+        # Otherwise LightGBM writes the model out and reads it back, at a third of the fit's cost.
+        booster = lgb.train(
+            self._settings | {"seed": draw.seed}, subset, keep_training_booster=True
+        )
+        return BoosterMember(booster, draw.offset)
 
 
 class LinearTrainer(Trainer):

@@ -5,7 +5,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
-from scipy.special import expit, logit
+from scipy.special import expit
+
+from forewarn.models._base import base_log_odds
 
 Loss = Literal["log_loss", "squared_error"]
 
@@ -75,7 +77,7 @@ class BackPropagation:
         size = (n_inputs + 2) * n_hidden + 1
         weights = np.random.default_rng(self.seed).normal(0, n_inputs**-0.5, size)
         weights[-n_hidden - 1 :] = 0
-        weights[-1] = logit((rows.y @ rows.weight + 0.5) / (rows.weight.sum() + 1))
+        weights[-1] = base_log_odds(rows.y, rows.weight)
         return weights
 
     def train(

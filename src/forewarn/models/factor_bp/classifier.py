@@ -20,16 +20,6 @@ from forewarn.models._training_record import TrainingRecord
 from forewarn.models.factor_bp.backpropagation import BackPropagation, Loss, Rows, forward
 from forewarn.models.factor_bp.factors import Extraction, FactorScores
 
-_CHINESE = {
-    "Hidden layer": "隐含层",
-    "Hidden units": "隐含层节点数",
-    "Parameters": "参数个数",
-    "Epochs": "训练轮次",
-    "Validation loss": "验证损失",
-    "Outcome": "结果",
-    "chosen": "选用",
-}
-
 
 class FactorBPClassifier(LogOddsClassifier):
     """Rotated factor scores, fed to a network with one hidden sigmoid layer.
@@ -179,7 +169,7 @@ class FactorBPClassifier(LogOddsClassifier):
         columns = ["Hidden units", "Parameters", "Epochs", "Validation loss"]
         trials = pd.DataFrame(self.trials_, columns=columns)
         trials["Outcome"] = np.where(trials["Hidden units"] == self.hidden_size_, "chosen", "")
-        sizes = Exhibit("Hidden layer", trials, chinese=_CHINESE)
+        sizes = Exhibit("Hidden layer", trials)
         return [*self.factors_.exhibits(), sizes, *self.training_.exhibits()]
 
 

@@ -11,11 +11,10 @@ from sklearn.decomposition import PCA, FactorAnalysis
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from forewarn.columns import Column
 from forewarn.errors import ForewarnError
 from forewarn.exhibits import Exhibit
-from forewarn.indicators import INDICATORS
 from forewarn.models._inputs import Scaler, Scaling, read_table
+from forewarn.models._names import column_label
 
 Extraction = Literal["principal", "likelihood"]
 
@@ -24,36 +23,6 @@ MAX_EXPLAINED = 0.99
 # A column that is mostly filled in would make a factor of its gaps.
 MIN_KNOWN = 0.3
 SPARSE, CONSTANT, COLLINEAR = "mostly missing", "constant", "collinear"
-
-_CHINESE = {
-    "Suitability for factor analysis": "因子分析适用性检验",
-    "A KMO above 0.6 and a small p-value support factor analysis.": (
-        "KMO 大于 0.6 且 p 值较小时，适合做因子分析。"
-    ),
-    "Bartlett's chi-square": "Bartlett 球形检验卡方",
-    "Degrees of freedom": "自由度",
-    "p-value": "p 值",
-    "Rows": "样本数",
-    "Indicators": "指标数",
-    "Scree plot": "碎石图",
-    "Component": "成分",
-    "Eigenvalue": "特征值",
-    "Variance explained": "方差解释",
-    "Factor": "因子",
-    "Share before rotation": "旋转前方差贡献率",
-    "Share after rotation": "旋转后方差贡献率",
-    "Cumulative share": "累计方差贡献率",
-    "Strongest indicator": "载荷最大的指标",
-    "Rotated loadings": "旋转后的因子载荷",
-    "Varimax, with Kaiser's normalisation.": "最大方差法旋转，Kaiser 正态化。",
-    "Indicator": "指标",
-    "Communality": "共同度",
-    "Indicators left out of the factors": "未纳入因子分析的指标",
-    "Reason": "原因",
-    SPARSE: "大部分缺失",
-    CONSTANT: "常数",
-    COLLINEAR: "共线",
-}
 
 
 def independent_columns(correlation: np.ndarray) -> np.ndarray:
@@ -78,14 +47,6 @@ def _rotated(loadings: np.ndarray) -> np.ndarray:
     loadings = loadings[:, np.argsort(-(loadings**2).sum(axis=0), kind="stable")]
     strongest = loadings[np.abs(loadings).argmax(axis=0), np.arange(loadings.shape[1])]
     return loadings * np.where(strongest < 0, -1, 1)
-
-
-def column_label(column: str) -> tuple[str, str]:
-    """A column's name in English and in Chinese."""
-    parsed = Column.parse(column)
-    known = INDICATORS.get(parsed.name)
-    rest = (f" (t-{parsed.lag})" if parsed.lag else "") + f" {parsed.suffix}".rstrip()
-    return (known.english + rest, known.chinese + rest) if known else (parsed.name + rest,) * 2
 
 
 class FactorScores(TransformerMixin, BaseEstimator):
@@ -213,7 +174,7 @@ class FactorScores(TransformerMixin, BaseEstimator):
         if left_out:
             reasons = pd.DataFrame(left_out, columns=["Indicator", "Reason"])
             parts.append(("Indicators left out of the factors", reasons))
-        chinese = _CHINESE | dict(map(column_label, [*self.names_, *self.left_out_]))
+        chinese = dict(map(column_label, [*self.names_, *self.left_out_]))
         return [Exhibit(*part, chinese=chinese) for part in parts]  # type: ignore[misc]
 
     def _factor_tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -23,9 +23,9 @@ from forewarn.models._inputs import (
     read_target,
     validation_split,
 )
+from forewarn.models._names import column_label
 from forewarn.models._sampling import deal_groups, undersample
 from forewarn.models._training_record import TrainingRecord
-from forewarn.models.factor_bp.factors import column_label
 from forewarn.models.hybrid.branches import SelectedColumns, TokenSequences, YearlySeries
 from forewarn.models.hybrid.screening import Booster, Screening, TreeSettings
 from forewarn.models.hybrid.torch_process import call_network, require_torch
@@ -44,19 +44,6 @@ HYBRID_ABLATIONS: dict[str, dict[str, Any]] = {
 COLUMNS_SHOWN = 20
 
 _PARTS = {"dense": "Dense layers", "years": "Yearly sequence", "text": "Text"}
-_CHINESE = {
-    "Network size": "网络规模",
-    "Part": "部分",
-    "Inputs": "输入数",
-    "Parameters": "参数个数",
-    "Dense layers": "全连接层",
-    "Yearly sequence": "年度序列",
-    "Text": "文本",
-    "Whole network": "整个网络",
-    "Columns that the booster ranks highest": "提升树筛选出的最重要特征",
-    "Column": "特征",
-    "Share of gain": "增益占比",
-}
 
 
 class _Rows(NamedTuple):
@@ -307,9 +294,9 @@ class XGBoostCNNBiLSTMClassifier(LogOddsClassifier):
                 {"Column": [en for en, _ in labels], "Share of gain": gains[top]}
             )
             title = "Columns that the booster ranks highest"
-            shown.append(Exhibit(title, ranking, chinese=_CHINESE | dict(labels)))
+            shown.append(Exhibit(title, ranking, chinese=dict(labels)))
         if self.network:
-            size = Exhibit("Network size", self._sizes(), chinese=_CHINESE)
+            size = Exhibit("Network size", self._sizes())
             shown += [size, *self.training_.exhibits()]
         return shown
 

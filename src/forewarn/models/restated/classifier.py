@@ -98,18 +98,19 @@ class RestatedClassifier(LogOddsClassifier):
 
     def _fit_causes(self, history: pd.DataFrame, targets: pd.DataFrame) -> None:
         labels = _labels(targets)
-        learned = [name for name in labels if _enough(labels[name])]
-        if not {RESTATED, TROUBLE} & set(learned):
+        if list(labels) == [OTHER]:
             return
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         learner = Learner(history, labels, directions(self.columns_, self.horizon), rng)
-        behind_other = [name for name in (OTHER, TROUBLE) if name in learned]
+        behind_other = [
+            name for name in (OTHER, TROUBLE) if name in labels and _enough(labels[name])
+        ]
         if behind_other and labels[OTHER].nunique() == 2:
             self.causes_ = [learner.calibrated(OTHER, *map(learner.ensemble, behind_other))]
         else:
             self.causes_ = [WeightedSum([], [], base_log_odds(labels[OTHER].dropna().to_numpy()))]
         agreement = 1.0
-        if RESTATED in learned:
+        if RESTATED in labels:
             self.causes_.append(learner.calibrated(RESTATED, learner.ensemble(RESTATED)))
             today, then = targets["fails_today"], targets["failed_then"]
             # Not every firm that fails a test on these figures was designated.
@@ -169,12 +170,13 @@ def _enough(labels: pd.Series) -> bool:
 
 
 def _labels(targets: pd.DataFrame) -> pd.DataFrame:
-    """Where failing the tests cannot be learned, every event counts as another one."""
-    labels = {OTHER: targets["event"], TROUBLE: targets["trouble"]}
+    """The targets with enough examples. Unless the tests are among them, every event is other."""
+    labels = {OTHER: targets["event"]}
     if _enough(targets["fails_today"]):
         labels[RESTATED] = targets["fails_today"]
         labels[OTHER] = targets["event"].mask(targets["failed_then"] == 1)
-    labels[TROUBLE] = labels[TROUBLE].mask(labels[OTHER] == 1, 1)
+    if _enough(targets["trouble"]):
+        labels[TROUBLE] = targets["trouble"].mask(labels[OTHER] == 1, 1)
     return pd.DataFrame(labels)
 
 

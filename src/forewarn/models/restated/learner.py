@@ -8,7 +8,7 @@ import pandas as pd
 from forewarn.columns import firm_groups, recency_weights
 from forewarn.models._base import bounded_logit
 from forewarn.models._directions import Directions
-from forewarn.models._sampling import Draw, deal_groups, healthy_share
+from forewarn.models._sampling import CALIBRATION_MEMORY, Draw, deal_groups, healthy_share
 from forewarn.models.cascade.members import (
     BoosterSettings,
     BoosterTrainer,
@@ -22,7 +22,7 @@ N_FOLDS = 3
 HEALTHY_PER_EVENT = 5
 # A common target gains little from more events than this, and they cost time.
 MAX_EVENTS = 1000
-HALF_LIFE, CALIBRATION_HALF_LIFE = 5, 2
+HALF_LIFE = 5
 LINEAR_SHARE = 0.3
 # How hard the weights of the ensembles in a score are held to equal shares.
 WEIGHT_PENALTY = 10
@@ -113,7 +113,7 @@ class Learner:
     def calibrated(self, target: str, *ensembles: Ensemble) -> WeightedSum:
         """The chance of the target, as the ensembles' out-of-fold record weighs them."""
         rows, y, chance = self._samples[target]
-        recency = recency_weights(self._X.iloc[rows], len(rows), CALIBRATION_HALF_LIFE)
+        recency = recency_weights(self._X.iloc[rows], len(rows), HALF_LIFE * CALIBRATION_MEMORY)
         scores = np.column_stack([ensemble.out_of_fold[rows] for ensemble in ensembles])
         slopes, intercept = bounded_logit(
             scores,
@@ -123,7 +123,6 @@ class Learner:
             prior=1 / len(ensembles),
             lowest=0,
         )
-        self.slopes = slopes
         pairs = list(zip(slopes.tolist(), ensembles, strict=True))
         return WeightedSum(
             [member for ensemble in ensembles for member in ensemble.members],

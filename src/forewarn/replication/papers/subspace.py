@@ -17,6 +17,7 @@ _AS_IN_THE_PAPER = {
     "fusion_penalty": [0.001, 0.01, 0.1, 1, 10],
     "reliability": "accuracy",
     "half_life": None,
+    "screen_sets": False,
 }
 _FEW = {"n_estimators": 3, "max_rows": 1000}
 # Name: the estimator, its cost, its settings, and its lighter settings.
