@@ -13,10 +13,11 @@ def write_statements(folder):
 
 def test_a_folder_of_statements_alone(tmp_path):
     write_statements(tmp_path)
-    write(tmp_path, "notes.csv", "a,b\n1,2")
+    write(tmp_path, "notes.csv", "Company,Year,score\nA,2019,0.5\nA,2020,0.7\nB,2019,0.1")
     checkup = check_folder(tmp_path)
     assert "270 rows in statements.csv" in checkup.recognised[0]
     assert checkup.unused[0].startswith("notes.csv: ")
+    assert "file: notes.csv" in str(checkup)
     assert "Annual reports: 270, for 30 firms, fiscal 2010-2011, 2013-2019" in checkup.coverage
     assert "Would help most\n  Real designations" in str(checkup)
     assert not any("balance" in line for line in checkup.flagged)

@@ -17,6 +17,7 @@ from forewarn.rules import Rule
 from forewarn.sources import SourceConfig, read_market
 from forewarn.sources.events.gaps import year_spans
 from forewarn.sources.events.rule_labels import RULE_SOURCE
+from forewarn.sources.folder import suggest_tables
 from forewarn.sources.reader import DEFAULT_CONFIG
 from forewarn.tables import DESIGNATED, KEY, Market, periods_of, statutory_deadline
 
@@ -32,6 +33,8 @@ class Checkup:
     ----------
     recognised, unused
         The layouts with their files and rows, and the other files with the reason.
+    suggestion
+        YAML that would describe those of the other files that are tables, if any are.
     coverage
         The firms and years of each canonical table, and the source of the labels.
     flagged
@@ -42,6 +45,7 @@ class Checkup:
 
     recognised: list[str]
     unused: list[str]
+    suggestion: str
     coverage: list[str]
     flagged: list[str]
     wanted: list[str]
@@ -49,7 +53,7 @@ class Checkup:
     def __str__(self) -> str:
         sections = {
             "Recognised": self.recognised,
-            "Not used": self.unused,
+            "Not used": [*self.unused, *filter(None, [self.suggestion])],
             "Coverage": self.coverage,
             "Flagged": self.flagged or ["Nothing."],
             "Would help most": self.wanted[:1],
@@ -101,6 +105,7 @@ def check_folder(
             f"{_named(files)}: {note}"
             for note, files in market.files[~used].groupby("note")["file"]
         ],
+        suggestion=suggest_tables(Path(folder), sources, market.files.loc[~used, "file"].tolist()),
         coverage=list(_coverage(market)),
         flagged=list(flagged.values()),
         wanted=list(_wanted(market, set(flagged))),
@@ -114,7 +119,9 @@ def _named(files: pd.Series) -> str:
 
 def _recognised(files: pd.DataFrame) -> Iterator[str]:
     for layout, of in files.groupby("layout", sort=False):
-        yield f"{layout}: {of['rows'].sum():,} rows in {_named(of['file'])}"
+        notes = of.loc[of["note"] != "", "note"].dropna().drop_duplicates()
+        noted = f" ({_named(notes)})" if len(notes) else ""
+        yield f"{layout}: {of['rows'].sum():,} rows in {_named(of['file'])}{noted}"
 
 
 def _extent(name: str, firm_id: pd.Series, when: pd.Series, years: str = "fiscal") -> Iterator[str]:

@@ -31,6 +31,11 @@ PRICES = {
         1,2019-11,10,,5000
         1,2019-12,8,-0.2,4000
         200001,2019-12,1,0,7""",
+    "CSMAR with a row of units": """Stkcd,Trdmnt,Mclsprc,Mretwd,Msmvttl
+        证券代码,交易月份,月收盘价,月个股回报率,月个股总市值
+        没有单位,没有单位,元/股,没有单位,万元
+        1,2019-11,10,,500
+        1,2019-12,8,-0.2,400""",
     "CSMAR through Excel": """Stkcd,Trdmnt,Mclsprc,Mretwd,Msmvttl
         1,Nov-19,10,,5000
         1,Dec-19,8,-0.2,4000""",
@@ -124,7 +129,8 @@ PRE_ANNOUNCEMENTS = {
 FLASH_REPORTS = {
     "CSMAR": """StockCode,AccPeriod,PubliDate,F1,F2
         证券代码,业绩报告期,业绩快报披露日,营业收入,净利润
-        1,2020-12-31,2021-02-26,80000000,-30000000""",
+        没有单位,没有单位,没有单位,万元,万元
+        1,2020-12-31,2021-02-26,8000,-3000""",
     "Tushare": """ts_code,ann_date,end_date,revenue,n_income,total_assets,yoy_net_profit
         000001.SZ,20210226,20201231,80000000,-30000000,9,5""",
     "Eastmoney": "SECURITY_CODE,REPORT_DATE,UPDATE_DATE,TOTAL_OPERATE_INCOME,PARENT_NETPROFIT,"

@@ -67,7 +67,7 @@ def _by_type(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _tushare_forecast(rows: pd.DataFrame) -> pd.DataFrame:
-    return _by_type(rows).assign(parent_profit=_middle(rows) * 10_000)
+    return _by_type(rows).assign(parent_profit=_middle(rows))
 
 
 def _item(measure: str) -> str | None:
@@ -86,15 +86,20 @@ def _flash(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _layout(
-    name: str, required: Columns, values: Columns, optional: Columns, derive: Derive
+    name: str, required: Columns, values: Columns, optional: Columns, derive: Derive, unit: int = 0
 ) -> Layout:
-    parsers = {
-        "period": cells.dates,
-        "day": cells.dates,
-        **dict.fromkeys(["type", "measure", "summary", "mark"], _texts),
-    }
+    """``unit`` is the power of ten of the amounts, unless a file states another."""
+    parsers = dict.fromkeys(["type", "measure", "summary", "mark"], _texts)
     return Layout(
-        name, Role.ANNOUNCEMENTS, required, values, optional, derive, parsers=parsers, alone=True
+        name,
+        Role.ANNOUNCEMENTS,
+        required,
+        values,
+        optional,
+        derive,
+        parsers={"period": cells.dates, "day": cells.dates, **parsers},
+        alone=True,
+        units=dict.fromkeys([*ANNOUNCED_ITEMS, "low", "high"], unit),
     )
 
 
@@ -129,6 +134,7 @@ LAYOUTS = [
         {"low": "net_profit_min", "high": "net_profit_max", "mark": "p_change_min"},
         {},
         _tushare_forecast,
+        unit=4,
     ),
     _layout(
         "Tushare express",

@@ -21,10 +21,6 @@ def _months(raw: pd.Series, day_first: bool | None) -> pd.Series:
     return cells.dates(text.mask(short.notna()), day_first).fillna(short)
 
 
-def _times(factor: int):  # type: ignore[no-untyped-def]
-    return lambda rows: rows.assign(**rows.filter(["market_value", "float_value"]) * factor)
-
-
 LAYOUTS = [
     Layout(
         "CSMAR TRD_Mnth",
@@ -37,7 +33,7 @@ LAYOUTS = [
             "float_value": "Msmvosd",
         },
         {"value_traded": "Mnvaltrd", "days_traded": "Ndaytrd"},
-        derive=_times(1000),
+        units={"market_value": 3, "float_value": 3, "value_traded": 0},
         parsers={"date": _months},
     ),
     Layout(
@@ -45,7 +41,7 @@ LAYOUTS = [
         Role.PRICES,
         {"firm_id": "ts_code", "date": "trade_date", "market_value": "total_mv"},
         optional={"close": "close", "float_value": "circ_mv", "shares": "total_share"},
-        derive=_times(10_000),
+        units={"market_value": 4, "float_value": 4},
         row_cap=6000,
     ),
     Layout(
