@@ -3,6 +3,7 @@
 python -m tests.benchmarks.noise [how many variables]
 """
 
+import logging
 import sys
 from collections import Counter
 from tempfile import TemporaryDirectory
@@ -24,6 +25,7 @@ SHIFT = 1.5
 
 
 def main(count=40):
+    logging.disable(logging.INFO)
     market = demo_market()
     names = ["outcomes", "folds", "panel", "target", "statuses", "further_targets"]
     made = compute(names, market, horizons=2, backtest={"first_year": 2018})

@@ -71,14 +71,14 @@ def _write(cell: Any, text: str, side: str, style: Any) -> None:
 
 
 def _widths(rows: list[Sequence[str]]) -> list[Cm]:
-    """Each column's width, by its longest text. A heading may take two lines."""
+    """Each column's width, by its longest text. A heading may break between its words."""
 
     def size(text: str) -> int:
         return sum(1 + (char >= "\u2e80") for char in text)
 
     wanted = [
-        _CHARACTER * (4 + min(max(size(texts[0]) * 2 // 3, *map(size, texts[1:])), 45))
-        for texts in zip(*rows, strict=True)
+        _CHARACTER * (4 + min(max(map(size, [*heading.split(" "), *texts])), 45))
+        for heading, *texts in zip(*rows, strict=True)
     ]
     scale = min(1, (_PAGE[0] - 2 * _MARGIN) / sum(wanted))
     return [Cm(scale * width) for width in wanted]
