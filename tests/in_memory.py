@@ -41,10 +41,11 @@ def manifest(pipeline, settings, **fields):
     )
 
 
-def compute(outputs, market, pipeline="cascade", *, registry=None, **overrides):
-    """The named datasets of a pipeline, by name."""
+def compute(outputs, market, pipeline="cascade", *, registry=None, given=None, **overrides):
+    """The named datasets of a pipeline, by name. ``given`` ones replace what the nodes make."""
     whole = (registry or _pipelines())[pipeline]
     nodes = (whole - whole.only_nodes_with_namespaces(["ingestion"])).to_outputs(*outputs)
+    fixed = given or {}
     given = {field.name: getattr(market, field.name) for field in fields(market)}
     given["rows_read"] = market.selection
     settings = parameters(**{"n_jobs": 1, "output_dir": "no_earlier_runs"} | overrides)
@@ -54,12 +55,22 @@ def compute(outputs, market, pipeline="cascade", *, registry=None, **overrides):
         given[name] = settings
         for key in name.removeprefix("params:").split("."):
             given[name] = dict(given[name])[key]
-    datasets = {name: _Kept(given[name], copy_mode="assign") for name in nodes.inputs()}
-    catalog = DataCatalog(datasets | {n: _Kept(copy_mode="assign") for n in nodes.all_outputs()})
+    given |= fixed
+    datasets = {name: _Kept(given[name]) for name in nodes.inputs()}
+    catalog = DataCatalog(datasets | {n: _Kept(fixed.get(n)) for n in nodes.all_outputs()})
     SequentialRunner().run(nodes, catalog)
     return {name: catalog.load(name) for name in outputs}
 
 
 class _Kept(MemoryDataset):
-    def _release(self):
-        """The runner would forget a dataset once its last reader has run."""
+    """Holds the first value that it gets."""
+
+    def __init__(self, value):
+        super().__init__(copy_mode="assign")
+        self.value = value
+
+    def load(self):
+        return self.value
+
+    def save(self, value):
+        self.value = value if self.value is None else self.value

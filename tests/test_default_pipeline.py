@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
-from forewarn.indicators import INDICATORS
+import forewarn
 from forewarn.models.lineup import MAIN_BASELINES, SYSTEMS
 from forewarn.panel.sample import SampleConfig
 from forewarn.pipelines.features import FEATURE_SETS
-from forewarn.pipelines.training.nodes import choose_model
 from forewarn.tables import KEY, Provenance
 from forewarn.watchlist.model_file import load_model
-from tests.running import kedro_run, saved_path, saved_table
+from forewarn.watchlist.scoring import Scoring
+from forewarn.watchlist.training import choose_model
+from tests.running import SMALL, kedro_run, saved_path, saved_table
 
 pytest.importorskip("torch")
 
@@ -64,22 +65,25 @@ def test_without_a_record_the_cascade_makes_the_watchlist(out):
 
 def test_a_chosen_blend_scores_as_it_did_in_the_backtest(out):
     rankings = saved_table(out, "rankings")
+    tables = {name: saved_table(out, dataset) for name, dataset in FEATURE_SETS.items()}
+    study = forewarn.load(demo={key[5:]: n for key, n in SMALL.items() if key.startswith("demo.")})
     model = choose_model(
-        shown=rankings[rankings["model"] == "blend"],
+        {name: load_model(saved_path(out, f"model_of_{name}")) for name in (*SYSTEMS, "logit")},
+        rankings[rankings["model"] == "blend"],
         folds=saved_table(out, "folds"),
-        indicators=saved_table(out, "indicators"),
-        provenance=Provenance(),
-        own=[],
+        panel=tables["financial"],
+        target=Provenance(),
+        recipe=study.recipe,
         scoring_date="04-30",
         sample=SampleConfig(),
         sample_rows=saved_table(out, "sample_rows"),
         graders={},
-        **{name: load_model(saved_path(out, f"model_of_{name}")) for name in (*SYSTEMS, "logit")},
+        text_version=study.parameters.text.version,
     )
     scores = saved_table(out, "scores")
-    latest = _by_model(scores[scores["fiscal_year"] == model.fiscal_year])
-    tables = {name: saved_table(out, dataset) for name, dataset in FEATURE_SETS.items()}
-    hazards = model.hazards(latest.index.to_frame(index=False), tables, INDICATORS)
+    latest = _by_model(scores[scores["fiscal_year"] == model.fiscal_year]).droplevel("horizon")
+    risks = Scoring(model, study.market, study.recipe, study.parameters.text).risks().set_index(KEY)
     assert [member.name for member in model.members] == list(SYSTEMS)
+    latest = latest.loc[risks.index]
     np.testing.assert_allclose(latest["blend"], expit(logit(latest[list(SYSTEMS)]).mean(axis=1)))
-    np.testing.assert_allclose(hazards[2], latest["blend"], rtol=1e-6)
+    np.testing.assert_allclose(risks["risk"], latest["blend"], rtol=1e-5)

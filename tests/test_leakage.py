@@ -15,6 +15,7 @@ from forewarn.tables import KEY
 from tests.in_memory import compute, demo_market, parameters
 
 YEAR = 2018
+DATED = ("events", "names", "prices", "announcements", "signals")
 QUICK = {"n_rounds": 2, "n_members": 2, "max_levels": 2, "booster": {"n_estimators": 15}}
 
 
@@ -43,7 +44,7 @@ def as_known_on(market, day):
         statements=market.statements[market.statements["available_on"] <= day],
         ratios=market.ratios[market.ratios["available_on"] <= day],
         documents=market.documents[market.documents["available_on"] <= day],
-        events=market.events[market.events["date"] <= day],
+        **{name: getattr(market, name).loc[lambda t: t["date"] <= day] for name in DATED},
         provenance=market.provenance.model_copy(update={"observed_through": day.year - 1}),
     )
 
@@ -68,7 +69,7 @@ def with_another_future(market, day):
         statements=statements,
         ratios=ratios,
         documents=scrambled(market.documents, "available_on", ["text"]),
-        events=scrambled(market.events, "date", ["firm_id"]),
+        **{name: scrambled(getattr(market, name), "date", ["firm_id"]) for name in DATED},
     )
 
 
@@ -80,6 +81,28 @@ def test_the_future_changes_no_probability(market, scoring_date):
     for altered in (as_known_on(market, day), with_another_future(market, day)):
         found = scores_of(altered, scoring_date=scoring_date)
         pd.testing.assert_series_equal(found, expected, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("system", "settings"),
+    [
+        ("subspace", {"n_members": 2}),
+        ("factor_bp", {"n_factors": 3}),
+        ("hybrid", {"max_epochs": 1, "n_folds": 2}),
+    ],
+)
+def test_the_future_reaches_no_other_system_either(market, system, settings):
+    if system == "hybrid":
+        pytest.importorskip("torch")
+    entry = {"settings": settings, "features": {"sets": ["financial"]}}
+    options = {
+        "horizons": 2,
+        "models": {system: entry},
+        "backtest": {"first_year": YEAR, "last_year": YEAR},
+    }
+    altered = with_another_future(market, pd.Timestamp(f"{YEAR + 1}-04-30"))
+    found, expected = (scores_of(data, system, **options) for data in (altered, market))
+    pd.testing.assert_series_equal(found, expected, check_exact=True)
 
 
 def test_reports_from_just_before_the_scoring_date_do_count(market):
@@ -129,10 +152,10 @@ def test_dated_rules_help_after_a_reform():
 
 def test_with_no_events_left_in_the_year_its_hazard_is_their_rate(market):
     settings = {"scoring_date": "10-31", "models": {"cascade": {"settings": QUICK}}}
-    backtest = {"first_year": 2017}
+    backtest = {"first_year": 2017, "any_day": False}
     made = compute(["watchlist", "folds"], market, horizons="1-2", backtest=backtest, **settings)
     labels = made["folds"].query("horizon == 0 and fold == 2019 and training")["label"]
     ranked = made["watchlist"]
     assert not labels.any()
-    assert ranked["hazard_1y"].to_numpy() == pytest.approx(0.5 / (len(labels) + 1))
+    assert ranked["hazard_1y"].dropna().to_numpy() == pytest.approx(0.5 / (len(labels) + 1))
     assert ranked["risk"].nunique() > 150

@@ -8,9 +8,13 @@ from forewarn.errors import ForewarnError
 from forewarn.evaluation.backtest import measured_folds
 from forewarn.models.building import ModelConfig
 from forewarn.pipeline_registry import register_pipelines
-from forewarn.pipelines.training.nodes import gather_scores
 from forewarn.watchlist.ranking import MIN_RECORD, as_shown, rankings, with_blend
+from forewarn.watchlist.training import gather_scores
 from tests.replication import studies
+
+STATUSES = pd.DataFrame(
+    {"firm_id": ["000000"], "fiscal_year": 2010, "status": "forecast", "warned": False}
+)
 
 
 def _scores(model, probability, label=0.0, horizon=2, year=2010, apart=False):
@@ -88,7 +92,8 @@ def test_only_the_systems_that_ran_are_blended():
     table, lineup = gather_scores(
         ["cascade", "subspace", "hybrid", "logit"],
         configs,
-        **{name: _scores(name, own) for name, own in scores.items()},
+        {name: _scores(name, own).assign(inputs=1) for name, own in scores.items()},
+        STATUSES,
     )
     assert table.loc[table["model"] == "blend", "probability"].item() == pytest.approx(0.75)
     candidates = lineup.loc[lineup["candidate"], "model"].tolist()
@@ -99,7 +104,12 @@ def test_only_the_systems_that_ran_are_blended():
 
 def test_a_run_whose_only_model_has_no_inputs_is_refused():
     with pytest.raises(ForewarnError, match="none of its inputs"):
-        gather_scores(["a"], {"a": ModelConfig(estimator="x")}, a=_scores("a", []))
+        gather_scores(
+            ["a"],
+            {"a": ModelConfig(estimator="x")},
+            {"a": _scores("a", []).assign(inputs=1)},
+            STATUSES,
+        )
 
 
 def test_no_pipeline_takes_its_watchlist_from_a_rule_of_thumb():

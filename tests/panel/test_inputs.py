@@ -1,5 +1,7 @@
 """Indicators, lags and imputation, checked by hand."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,8 +11,10 @@ from forewarn.features.imputer import PanelImputer
 from forewarn.features.indicators import indicator_table
 from forewarn.features.inputs import FeatureConfig, build_features
 from forewarn.indicators import INDICATORS, Indicator, with_own
+from forewarn.indicators.formulas import Formulas, is_arithmetic
+from forewarn.indicators.reports import scoring_dates
 from forewarn.rules import exchange_rules
-from forewarn.tables import ITEMS, statutory_deadline
+from forewarn.tables import ITEMS, empty_table, statutory_deadline
 
 BALANCE = {"total_assets": 200, "total_liabilities": 120, "current_assets": 90}
 REPORTS = {
@@ -37,16 +41,17 @@ def indicators(scoring_date="04-30", own=(), sources=(), **vendor):
     events = pd.DataFrame(
         {"firm_id": "a", "date": [pd.Timestamp(2020, 5, 1)], "kind": "designated"}
     )
+    market = SimpleNamespace(
+        firms=firms,
+        statements=dated(pd.DataFrame(REPORTS).T.reindex(columns=ITEMS)).reset_index(drop=True),
+        ratios=dated(pd.DataFrame(vendor, index=["2018-12-31"])),
+        events=events,
+        signals=empty_table("signals"),
+        announcements=empty_table("announcements"),
+    )
+    rows["scored_on"] = scoring_dates(rows["fiscal_year"], scoring_date)
     table, failed = indicator_table(
-        rows,
-        firms,
-        dated(pd.DataFrame(REPORTS).T.reindex(columns=ITEMS)).reset_index(drop=True),
-        dated(pd.DataFrame(vendor, index=["2018-12-31"])),
-        events,
-        *sources,
-        indicators=with_own(own),
-        rules=exchange_rules(),
-        scoring_date=scoring_date,
+        rows, market, sources, indicators=with_own(own), rules=exchange_rules()
     )
     return table.set_index("fiscal_year"), failed.set_index("fiscal_year")
 
@@ -148,3 +153,31 @@ def test_gaps_are_filled_from_the_training_rows():
         "kind__is_y": [1, 0],
         "kind__is_x": [0, 0],
     }
+
+
+def test_a_vendors_market_value_is_not_filled_up_with_equity_values():
+    rows = pd.DataFrame({"firm_id": ["a", "b", "b"], "fiscal_year": [2018, 2018, 2019]})
+    reports = SimpleNamespace(annual=pd.DataFrame({"market_value": [1.0, 2.0, 3.0]}))
+    supplied = pd.DataFrame({"market_capitalisation": [9, np.nan, np.nan]})
+    found = Formulas(rows, reports, INDICATORS, supplied)["market_capitalisation"]
+    assert found.fillna(0).tolist() == [9, 0, 3]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "cash.to_csv('x')",
+        "().__class__",
+        "[x for x in cash]",
+        "interim.to_pickle",
+        "9**9**9",
+        "(lambda: 1)()",
+        "cash[0]",
+    ],
+)
+def test_only_arithmetic_passes_for_a_stored_formula(formula):
+    assert not is_arithmetic(formula)
+
+
+def test_every_bundled_formula_is_arithmetic():
+    assert [name for name, own in INDICATORS.items() if not is_arithmetic(own.formula)] == []

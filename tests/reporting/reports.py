@@ -15,7 +15,7 @@ AWKWARD = (
 OWN_NAME = "<b>Cash</b> to debt"
 SETTINGS = {
     "horizons": "1-2",
-    "backtest": {"first_year": 2018, "min_events": 2},
+    "backtest": {"first_year": 2018, "min_events": 2, "any_day": False},
     "models": {"cascade": {"settings": {"n_rounds": 2, "n_members": 1, "max_levels": 1}}},
     "indicators": [
         {"id": "cash_cover", "formula": "cash / total_liabilities", "english": OWN_NAME}
@@ -33,7 +33,7 @@ def market():
     firms = plain.firms.copy()
     firms["name"] = [f"{AWKWARD[at % len(AWKWARD)]} {at}" for at in firms.index]
     firms["industry"] = [AWKWARD[at % 3] for at in firms.index]
-    return replace(plain, firms=firms)
+    return replace(plain, firms=firms, names=plain.names.iloc[:0])
 
 
 def until(year):

@@ -46,17 +46,21 @@ def test_firms_under_st_on_the_scoring_date_stand_apart():
     under_st = set(state.index[state == "designated"])
     apart = set(trained()["set_apart"]["firm_id"])
     assert len(under_st & apart) > 3
-    assert apart <= set(events.query("kind == 'designated'")["firm_id"])
     assert (under_st | apart).isdisjoint(trained()["watchlist"]["firm_id"])
 
 
 def test_chances_by_hand():
-    hazards = pd.DataFrame([[0.1, 0.9, 0.2, 0.5, 0, 0.5]], columns=range(6))
-    assert chances(hazards, True).iloc[0].tolist() == pytest.approx(
+    hazards = pd.DataFrame([[0.1, 0.2, 0.5, 0, 0.5]], columns=range(1, 6))
+    assert chances(hazards, [1, 2]).iloc[0].tolist() == pytest.approx(
         [0.28, 0.1, 0.28, 0.64, 0.64, 0.82]
     )
-    assert chances(hazards[[2, 4]], True).iloc[0].to_dict() == pytest.approx(
+    assert chances(hazards[[2, 4]], [2]).iloc[0].to_dict() == pytest.approx(
         {"risk": 0.2, "hazard_2y": 0.2, "hazard_4y": 0}
+    )
+    # In January the first year is over.
+    hazards[1] = np.nan
+    assert chances(hazards, [2]).iloc[0].fillna(-1).tolist() == pytest.approx(
+        [0.2, -1, 0.2, 0.6, 0.6, 0.8]
     )
 
 
@@ -98,13 +102,21 @@ def test_scoring_a_later_year_needs_no_events():
     unlabelled = data.provenance.model_copy(update={"label_source": None, "observed_through": None})
     results = scored(replace(data, events=data.events.iloc[:0], provenance=unlabelled), LIST_ONLY)
     assert set(results["watchlist"]["fiscal_year"]) == {2021}
-    assert results["set_apart"].empty
+    assert set(results["set_apart"]["status"]) <= {
+        "financial firm",
+        "listed after the fiscal year ended",
+        "no annual report in the folder",
+    }
     assert Edition.from_frame(results["edition"]).status_behind
     assert not Edition.from_frame(trained()["edition"]).status_behind
 
 
 def test_a_list_made_before_its_interim_reports_are_in_says_so(caplog):
-    quick = {"horizons": 2, "backtest": {"first_year": 2020}, "scoring_date": "08-31"}
+    quick = {
+        "horizons": 2,
+        "backtest": {"first_year": 2020, "any_day": False},
+        "scoring_date": "08-31",
+    }
     training = run("cascade", until(2020), ["model", "edition"], **quick)
     assert "lack the interim report that is due by 2021-08-31" in caplog.text
     statements = market().statements.query("period_end <= '2021-06-30'")
@@ -150,10 +162,11 @@ def test_a_folder_of_one_firm_and_a_portfolio_with_none_ranked_still_get_a_repor
     data, firm = until(2020), trained()["watchlist"]["firm_id"][0]
     tables = {"statements": data.statements, "ratios": data.ratios}
     own = {name: table[table["firm_id"] == firm] for name, table in tables.items()}
-    (tmp_path / "mine.csv").write_text(trained()["set_apart"]["firm_id"][0])
+    distressed = trained()["set_apart"].query("status == 'already in distress'")
+    (tmp_path / "mine.csv").write_text(distressed["firm_id"].iloc[0])
     results = scored(replace(data, **own), score={"portfolio": str(tmp_path / "mine.csv")})
     assert results["watchlist"].empty
-    assert results["set_apart"]["status"].tolist() == ["no report for the year"]
+    assert results["set_apart"]["status"].tolist() == ["already in distress"]
     assert b"bring the whole market" in results["report"]
 
 
@@ -176,8 +189,6 @@ def only_assets():
     ("data", "overrides", "message"),
     [
         (lambda: until(2019), {}, "ends with fiscal 2019.*has seen these firms' future"),
-        (market, {"scoring_date": "10-31"}, "trained for scoring_date 04-30"),
-        (market, {"indicators": []}, "cash_cover as `cash / total_liabilities`"),
         (only_assets, {}, r"lacks \d+ of the model's"),
     ],
 )
@@ -190,7 +201,7 @@ def test_a_model_keeps_to_the_sample_that_it_was_trained_on(tmp_path):
     listed = market().firms["firm_id"][20:]
     (tmp_path / "firms.txt").write_text("\n".join(listed))
     sample = {"industries": ["=", "{", "<"], "firms_file": str(tmp_path / "firms.txt")}
-    quick = {"horizons": 2, "backtest": {"first_year": 2021}}
+    quick = {"horizons": 2, "backtest": {"first_year": 2021, "any_day": False}}
     training = run("cascade", market(), ["model", "watchlist"], sample=sample, **quick)
     again = run("score", market(), ["watchlist"], training["model"])
     assert training["watchlist"]["firm_id"].isin(listed).all()
@@ -203,10 +214,51 @@ def test_a_listed_firm_that_was_never_at_risk_is_still_set_apart(tmp_path):
     settings = {
         "sample": {"firms_file": str(tmp_path / "firms.txt")},
         "labels": {"source": "kmeans"},
-        "backtest": {"first_year": 2021},
+        "backtest": {"first_year": 2021, "any_day": False},
     }
     made = run("cascade", data, ["clusters", "set_apart", "imputed_panel"], **settings)
     warned = made["clusters"].query("fiscal_year == 2021 and grade == 'warning'")
-    assert set(made["set_apart"]["firm_id"]) == set(warned["firm_id"])
+    apart = made["set_apart"].query("status == 'already in the warning cluster'")
+    assert set(apart["firm_id"]) == set(warned["firm_id"]) - set(
+        made["set_apart"].query("status.str.contains('left')")["firm_id"]
+    )
     # Entering a cluster is no ST designation, so horizon 1 leads.
     assert set(made["imputed_panel"]["horizon"]) == {1}
+
+
+def test_a_saved_model_keeps_its_own_formulas():
+    other = [{"id": "cash_cover", "formula": "cash * 0", "english": "Another"}]
+    for own in ([], other):
+        risks = scored(until(2020), ["forecasts"], indicators=own)["forecasts"]
+        pd.testing.assert_series_equal(
+            by_firm(risks, "risk"), by_firm(trained()["watchlist"], "risk")
+        )
+
+
+def test_no_code_runs_from_a_saved_formula(tmp_path):
+    formulas = trained()["model"].formulas | {"roa": f"cash.to_csv('{tmp_path}/x')"}
+    with pytest.raises(ForewarnError, match="more than arithmetic"):
+        run("score", until(2020), ["edition"], replace(trained()["model"], formulas=formulas))
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_portfolio_keeps_its_columns_and_explains_every_row(tmp_path):
+    firm = trained()["watchlist"]["firm_id"][5]
+    rows = [
+        "code,name,market value",
+        f"{firm},mine,30",
+        f"{firm},again,12",
+        "00700,Tencent,5",
+        ",Cash fund,1",
+    ]
+    (tmp_path / "mine.csv").write_text("\n".join(rows))
+    results = scored(
+        until(2020), ["watchlist", "set_apart"], score={"portfolio": str(tmp_path / "mine.csv")}
+    )
+    assert results["watchlist"][["rank", "own_name", "position"]].to_numpy().tolist() == [
+        [6, "mine", 42]
+    ]
+    assert results["set_apart"][["own_name", "status"]].to_numpy().tolist() == [
+        ["Tencent", "unknown code"],
+        ["Cash fund", "no code"],
+    ]

@@ -123,8 +123,7 @@ def input_columns(
             continue
         current = lagged = list(tables[feature_set].columns.drop(KEY))
         if feature_set == FINANCIAL:
-            own = [name for name in current if name not in terms and not _is_lag(name, current)]
-            offered = pd.Index([*indicators, *own]).unique()
+            offered = pd.Index([n for n in current if n not in terms and not _is_lag(n, current)])
             current = select(config.indicators, offered, indicators)
             lagged = select(config.lagged, offered, indicators)
         columns += [Column(feature_set, name) for name in current]

@@ -85,7 +85,7 @@ def public_on(market: Market, day: pd.Timestamp) -> Market:
     listed_on, firm_id = market.firms["listed_on"], market.firms["firm_id"]
     firms = market.firms[(listed_on <= day) | (listed_on.isna() & firm_id.isin(reporting))]
     names = tables["names"].sort_values("date", kind="stable").groupby("firm_id")["name"].last()
-    firms = firms.assign(name=firms["firm_id"].map(names).fillna(firms["name"]).astype("str"))
+    firms = firms.assign(name=firms["firm_id"].map(names).astype("str").fillna(firms["name"]))
     return replace(market, firms=firms.reset_index(drop=True), **tables)
 
 

@@ -1,0 +1,92 @@
+"""Changes to a firm's statements, checked by hand."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from forewarn.errors import ForewarnError
+from forewarn.watchlist.what_if import CHANGEABLE, Change, parse_change, read_changes, with_changes
+from tests.watchlist.markets import TRAINED_ON, april, model, study_of, until
+
+BOOKS = {
+    **dict.fromkeys(CHANGEABLE, 10.0),
+    **{"cash": 50, "goodwill": 100, "current_assets": 300, "total_assets": 1000},
+    **{"current_liabilities": 400, "total_liabilities": 600, "equity": 400},
+    **{"revenue": 500, "cost_of_sales": 400, "net_profit": 20},
+}
+SHOWN = ["revenue", "net_profit", "cash", "short_loans", "total_assets", "equity"]
+
+
+def changed(*changes):
+    ends = pd.to_datetime(["2019-12-31", "2020-12-31", "2021-03-31"])
+    statements = pd.DataFrame([BOOKS] * 3, dtype=float).assign(firm_id="a", period_end=ends)
+    rows = pd.DataFrame({"firm_id": ["a"], "fiscal_year": 2020})
+    return with_changes(
+        replace(until(TRAINED_ON), statements=statements), rows, list(changes)
+    ).statements
+
+
+@pytest.mark.parametrize(
+    ("item", "by", "annual", "interim"),
+    [
+        ("goodwill", "-100%", [500, -80, 50, 10, 900, 300], [500, 20, 50, 10, 900, 300]),
+        # The loss uses up 50 of cash, and 150 is borrowed.
+        ("net_profit", -200, [500, -180, 0, 160, 950, 200], [500, 20, 0, 160, 950, 200]),
+        # A fifth of the lost 150 was margin. The fall goes on into the next report.
+        ("revenue", "-30%", [350, -10, 20, 10, 970, 370], [350, -10, 0, 20, 950, 340]),
+        ("short_loans", 90, [500, 20, 140, 100, 1090, 400], [500, 20, 140, 100, 1090, 400]),
+    ],
+)
+def test_a_change_is_carried_through_profit_equity_and_assets(item, by, annual, interim):
+    earlier, *later = changed(parse_change("a", item, by))[SHOWN].to_numpy().tolist()
+    assert earlier == [BOOKS[name] for name in SHOWN]
+    assert later == [pytest.approx(annual), pytest.approx(interim)]
+
+
+@settings(derandomize=True, max_examples=15, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(CHANGEABLE), st.floats(-0.9, 3)), max_size=3))
+def test_the_books_still_balance(asked):
+    books = changed(*(Change("a", item, by, True) for item, by in asked))
+    assert books.eval("total_assets - total_liabilities - equity").abs().max() < 1e-6
+
+
+def test_a_deep_loss_raises_the_risk_and_fails_a_test():
+    firm = april().index[100]
+    table = model().what_if(study_of(until(TRAINED_ON)), firm, {"net_profit": -9e11})
+    before, after = table.to_dict("records")
+    assert after["equity"] == pytest.approx(before["equity"] - 9e11)
+    assert after["risk"] > before["risk"] == april().loc[firm, "risk"]
+    assert (before["status"], after["status"]) == ("forecast", "test failed")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (("a", "goodwil", -5), "not an item that it can change. Did you mean goodwill"),
+        (("a", "revenue", -0.3), "a percentage written as text"),
+        (("a", "revenue", "a lot"), "Give an amount"),
+        (("a", "goodwill", -101), "below zero"),
+        (("b", "revenue", -5), "names b, which is not ranked"),
+    ],
+)
+def test_a_change_that_cannot_be_made_is_refused(change, message):
+    with pytest.raises(ForewarnError, match=message):
+        changed(parse_change(*change))
+
+
+def test_changes_are_read_as_people_write_them(tmp_path):
+    rows = [
+        "Code,Item,Change",
+        '1,Net profit,"-200,000,000"',
+        "000001.SZ,goodwill,-100%",
+        "1,revenue,-2亿",
+    ]
+    (tmp_path / "changes.csv").write_text("\n".join(rows), encoding="utf-8-sig")
+    assert read_changes(tmp_path / "changes.csv", pd.Series(["000001"])) == [
+        Change("000001", "net_profit", -2e8, False),
+        Change("000001", "goodwill", -1, True),
+        Change("000001", "revenue", -2e8, False),
+    ]
