@@ -19,6 +19,7 @@ from forewarn.panel.labels import HORIZONS, LabelConfig
 from forewarn.panel.sample import SampleConfig
 from forewarn.replication.config import ReplicateConfig
 from forewarn.reporting.config import ReportConfig, ScoreConfig
+from forewarn.research.config import AblationConfig, RegressionConfig
 from forewarn.rules import Rule, exchange_rules
 from forewarn.sources import SourceConfig
 from forewarn.sources.download import DownloadConfig
@@ -51,6 +52,8 @@ class Parameters(Config):
     report: ReportConfig = ReportConfig()
     score: ScoreConfig = ScoreConfig()
     replicate: ReplicateConfig = ReplicateConfig()
+    ablation: AblationConfig = AblationConfig()
+    regression: RegressionConfig = RegressionConfig()
     text: TextConfig = TextConfig()
     sources: SourceConfig = SourceConfig()
     demo: DemoConfig = DemoConfig()

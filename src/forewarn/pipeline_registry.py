@@ -8,6 +8,7 @@ from kedro.pipeline import Node, Pipeline
 from forewarn.features.recipe import PanelStep
 from forewarn.models.lineup import BASELINES, MAIN_BASELINES, RIVALS, SYSTEMS
 from forewarn.pipelines import (
+    ablation,
     download,
     features,
     imputation,
@@ -90,6 +91,8 @@ def register_pipelines(
         **{name: _Comparison(names, extensions, prepare) for name, names in compared.items()},
         "score": sum(score, Pipeline([])),
         "replicate": prepare + replicate.create_pipeline(),
+        "ablation": prepare + ablation.create_pipeline(),
+        "regression": prepare + ablation.regression_pipeline(),
         **stages,
         "training": training.create_pipeline(everyone, RIVALS, extensions),
         "watchlist": listing,

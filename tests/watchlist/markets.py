@@ -18,6 +18,7 @@ def market():
     return demo_market(firms=200, first_year=2010, last_year=2021)
 
 
+@cache
 def until(day):
     """The market as downloaded on that day."""
     day, whole = pd.Timestamp(day), market()
@@ -29,7 +30,7 @@ def study_of(data, **changes):
     settings = parameters(
         **{"horizons": "1-3", "n_jobs": 1, "backtest": {"min_events": 2}} | changes
     )
-    return Study(data, settings, Recipe(INDICATORS, settings.rules))
+    return Study(data, settings, Recipe(INDICATORS, settings.rules, settings.sources.signals))
 
 
 @cache

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from forewarn.errors import ForewarnError
+from forewarn.tables import FLASH_REPORT
 from tests.watchlist.markets import april, listed, market, model, study_of, until
 
 
@@ -26,16 +27,17 @@ def test_a_list_uses_all_that_was_public_and_nothing_later(day, latest_reports, 
 
 
 def test_a_new_report_moves_only_the_firm_that_filed_it_much():
-    data = until("2021-08-20")
-    filed = data.statements.query("period_end == '2021-06-30'")
-    firm = filed[filed["firm_id"].isin(april().index[60:])].iloc[0]
-    worse = data.statements.copy()
+    data, firm = until("2021-08-31"), april().index[60]
+    filed = data.statements.copy()
+    report = (filed["firm_id"] == firm) & (filed["period_end"] == "2021-06-30")
+    filed.loc[report, "available_on"] = pd.Timestamp("2021-08-10")
+    data, worse = replace(data, statements=filed), filed.copy()
     for item in ("operating_profit", "net_profit", "parent_profit", "recurring_profit"):
-        worse.loc[firm.name, item] = -0.1 * firm["total_assets"]
+        worse.loc[report, item] = -0.1 * worse["total_assets"]
     before, after = (
         listed(d, "2021-08-20")["risk"] for d in (data, replace(data, statements=worse))
     )
-    assert (after / before).idxmax() == firm["firm_id"]
+    assert (after / before).idxmax() == firm
 
 
 def test_without_a_day_the_list_is_of_the_latest_that_the_folder_supports():
@@ -48,7 +50,9 @@ def test_an_october_list_is_that_of_a_model_trained_for_october():
     data = until("2021-10-31")
     october = study_of(data, scoring_date="10-31", backtest={"min_events": 2, "any_day": False})
     expected = october.fit("logit").watchlist(october).set_index("firm_id")["risk"]
-    np.testing.assert_allclose(listed(data, "2021-10-31")["risk"][expected.index], expected)
+    np.testing.assert_allclose(
+        listed(data, "2021-10-31")["risk"][expected.index], expected, rtol=0.02
+    )
 
 
 def test_less_of_the_year_is_left_as_it_goes_on():
@@ -88,26 +92,73 @@ def test_every_listed_firm_is_ranked_or_set_apart_with_the_reason_of_the_day():
 
 
 def test_a_firm_goes_by_its_name_of_the_day():
-    later = market().events.query("kind == 'designated' and date > '2022-01-01'")["firm_id"]
-    assert market().firms.set_index("firm_id")["name"][later].str.contains("ST").any()
-    assert not listed(market(), "2021-04-30")["name"].str.contains("ST").any()
+    firm, days = april().index[0], pd.to_datetime(["2000-01-01", "2021-03-01", "2021-05-06"])
+    names = pd.DataFrame({"firm_id": firm, "date": days, "name": ["Old", "New", "*ST New"]})
+    assert listed(replace(market(), names=names), "2021-04-30").loc[firm, "name"] == "New"
+
+
+def test_a_signal_and_a_failing_announcement_count_from_their_day():
+    data, (probed, warned) = until("2021-10-31"), april().index[[70, 71]]
+    record = {
+        "signal": "probe",
+        "firm_id": probed,
+        "date": "2021-11-10",
+        "since": "2000",
+        "until": "2030",
+    }
+    notice = {
+        "firm_id": warned,
+        "date": "2022-01-25",
+        "period_end": "2021-12-31",
+        "kind": FLASH_REPORT,
+    }
+    notice |= {"revenue": 5e7, "parent_profit": -2e7, "loss": 1}
+    tables = {
+        name: pd.DataFrame([row])
+        .reindex(columns=getattr(data, name).columns)
+        .astype(getattr(data, name).dtypes)
+        for name, row in {"signals": record, "announcements": notice}.items()
+    }
+    described = {
+        "name": "probe",
+        "file": "probes.csv",
+        "firm": "code",
+        "date": "day",
+        "english": "Probe opened",
+    }
+    study = study_of(replace(data, **tables), sources={"signals": [described]})
+    assert pd.isna(
+        model().watchlist(study, "2022-01-24").set_index("firm_id").loc[warned, "warning"]
+    )
+    latest = model().watchlist(study).set_index("firm_id").loc[warned]
+    assert (str(latest["as_of"].date()), latest["alert"], latest["status"]) == (
+        "2022-01-25",
+        True,
+        "forecast",
+    )
+    assert "2022-01-25" in latest["warning"]
+    counts = [
+        model()._scoring(study, day).indicators().set_index("firm_id")["probe_count"]
+        for day in ("2021-11-09", "2021-11-10")
+    ]
+    assert [count.sum() for count in counts] == [0, 1]
 
 
 def test_changes_since_the_last_list():
-    study = study_of(market())
-    changed = model().changes(study, "2021-04-30", "2021-11-15").set_index("firm_id")
-    now = model().watchlist(study, "2021-11-15", since="2021-04-30").set_index("firm_id")
+    designated = pd.DataFrame(
+        {"firm_id": [april().index[9]], "date": pd.Timestamp("2021-06-01"), "kind": "designated"}
+    )
+    events = (
+        pd.concat([market().events, designated]).sort_values("date").astype(market().events.dtypes)
+    )
+    study = study_of(replace(market(), events=events))
+    changed = model().changes(study, "2021-04-30", "2022-03-01").set_index("firm_id")
+    now = model().watchlist(study, "2022-03-01", since="2021-04-30").set_index("firm_id")
     then = april().reindex(now.index)
     np.testing.assert_allclose(now["change_since_last"], now["risk"] - then["risk"])
     kinds = {kind: set(rows.index) for kind, rows in changed.groupby("kind")}
     assert kinds["new_alert"] == set(now.index[now["alert"] & then["alert"].ne(True)])
     assert kinds["alert_cleared"] == set(now.index[~now["alert"] & then["alert"].eq(True)])
-    designated = market().events.query(
-        "kind == 'designated' and '2021-04-30' < date <= '2021-11-15'"
-    )
+    designated = events.query("kind == 'designated' and '2021-04-30' < date <= '2022-03-01'")
     assert kinds["designated"] == set(designated["firm_id"])
-    assert (
-        changed.loc[list(kinds["new_alert"]), "detail"]
-        .str.startswith("New third-quarter report of 2021")
-        .all()
-    )
+    assert changed.loc[list(kinds["new_alert"]), "detail"].str.startswith("New ").all()

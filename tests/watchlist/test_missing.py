@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forewarn.panel.rows import annual_reports, firm_years
+from forewarn.panel.rows import NOT_IN_FOLDER, annual_reports, firm_years
 from forewarn.watchlist.training import never_safe_when_overdue
 from tests.watchlist.markets import TRAINED_ON, april, listed, until, without_reports
 
@@ -32,12 +32,12 @@ def test_where_many_reports_are_missing_firms_are_ranked_on_their_last(caplog):
     ranked = listed(early)
     assert "the download is early or incomplete" in caplog.text
     assert "report overdue" not in set(ranked["status"])
-    assert set(ranked.loc[absent, "latest_report"].astype(str)) == {"2020-09-30"}
+    assert set(ranked.loc[absent, "fiscal_year"]) == {2019}
     assert ranked.loc[absent, "risk"].corr(april()["risk"], "spearman") > 0.5
     assert ranked.loc[absent, "alert"].any()
     reports = annual_reports(early.statements, early.ratios)
     rows = firm_years(early.firms, reports, early.events, "04-30").query("fiscal_year == 2020")
-    assert set(rows.query("status == @NOT_IN_FOLDER")["firm_id"]) == set(absent)
+    assert set(rows.loc[rows["status"] == NOT_IN_FOLDER, "firm_id"]) == set(absent)
 
 
 def test_a_late_filer_in_a_panel_without_listing_dates_keeps_its_row():

@@ -62,11 +62,21 @@ def test_a_deep_loss_raises_the_risk_and_fails_a_test():
     assert (before["status"], after["status"]) == ("forecast", "test failed")
 
 
+def test_a_spreadsheets_percentage_is_a_share_where_amounts_are_in_yuan():
+    data, firm = until(TRAINED_ON), april().index[100]
+    rows = april().reset_index()
+    typed, stored = (
+        with_changes(data, rows, [parse_change(firm, "revenue", by)]).statements
+        for by in ("-30%", -0.3)
+    )
+    assert typed.equals(stored) and not typed.equals(data.statements)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         (("a", "goodwil", -5), "not an item that it can change. Did you mean goodwill"),
-        (("a", "revenue", -0.3), "a percentage written as text"),
+        (("a", "revenue", -0.3), "could be an amount or a share"),
         (("a", "revenue", "a lot"), "Give an amount"),
         (("a", "goodwill", -101), "below zero"),
         (("b", "revenue", -5), "names b, which is not ranked"),

@@ -21,6 +21,7 @@ set_apart: {<<: *reporting, filepath: "${_out}/08_reporting/set_apart.parquet"}
 list_indicators: {<<: *reporting, filepath: "${_out}/08_reporting/list_indicators.parquet"}
 past_lists: {<<: *reporting, filepath: "${_out}/08_reporting/past_lists.parquet"}
 market_list: {<<: *reporting, filepath: "${_out}/08_reporting/market_list.parquet"}
+notices: {<<: *reporting, filepath: "${_out}/08_reporting/notices.parquet"}
 last_list: {<<: *reporting, filepath: "${_out}/08_reporting/last_list.parquet"}
 changes: {<<: *reporting, filepath: "${_out}/08_reporting/changes.parquet"}
 what_if: {<<: *reporting, filepath: "${_out}/08_reporting/what_if.parquet"}

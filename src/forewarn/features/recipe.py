@@ -8,8 +8,10 @@ import pandas as pd
 from forewarn.errors import ForewarnError
 from forewarn.features.indicators import indicator_table
 from forewarn.features.inputs import with_earlier_years
+from forewarn.features.signals import signal_features
 from forewarn.indicators import Indicator
 from forewarn.rules import Rule
+from forewarn.sources.signal_config import SignalTable
 from forewarn.tables import KEY, Market
 
 PanelStep = Callable[[pd.DataFrame], pd.DataFrame]
@@ -28,24 +30,31 @@ def apply_step(step: PanelStep, panel: pd.DataFrame) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Recipe:
-    """The definitions behind a panel, with the user's feature ``sources`` and panel ``steps``."""
+    """The definitions behind a panel, with the user's ``signals``, ``sources`` and ``steps``."""
 
     indicators: Mapping[str, Indicator]
     rules: Sequence[Rule]
+    signals: Sequence[SignalTable] = ()
     sources: Sequence[pd.DataFrame] = ()
     steps: Sequence[PanelStep] = ()
 
-    def panel(self, rows: pd.DataFrame, market: Market, through: int = 9) -> pd.DataFrame:
-        """What the pipelines' ``panel`` is, with the interim reports ``through`` a month."""
-        indicators, _ = indicator_table(
+    def indicator_table(
+        self, rows: pd.DataFrame, market: Market, through: int = 9
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Each row's indicators and triggers, with the interim reports ``through`` a month."""
+        signals = [signal_features(rows, market.signals, self.signals)] if self.signals else []
+        return indicator_table(
             rows,
             market,
-            self.sources,
+            [*signals, *self.sources],
             indicators=self.indicators,
             rules=self.rules,
             through=through,
         )
-        panel = with_earlier_years(indicators, self.indicators)
+
+    def panel(self, rows: pd.DataFrame, market: Market, through: int = 9) -> pd.DataFrame:
+        """What the features and lag_panels stages make of the rows, as the dataset ``panel``."""
+        panel = with_earlier_years(self.indicator_table(rows, market, through)[0], self.indicators)
         for step in self.steps:
             panel = apply_step(step, panel)
         return panel

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from forewarn.features.indicators import triggers
+from forewarn.features.signals import announced_results
 from forewarn.indicators.reports import PublicReports, scoring_dates
 from forewarn.panel.rows import as_for_many
 from forewarn.rules import Rule
@@ -12,7 +13,7 @@ from forewarn.tables import DEADLINES, KEY, Market
 
 FORECAST, TEST_FAILED, OVERDUE = "forecast", "test failed", "report overdue"
 # Facts that fail no test yet, but make a forecast an alert.
-WARNINGS = ("interim_negative_equity",)
+WARNINGS = ("interim_negative_equity", "announced_failure")
 
 
 def latest_interim(rows: pd.DataFrame, statements: pd.DataFrame, years_later: int = 1) -> pd.Series:
@@ -59,6 +60,10 @@ def statuses(
     reports = PublicReports(market.statements, rows)
     failed = triggers(rows, reports, market.firms, rules)
     warnings = pd.DataFrame({"interim_negative_equity": reports.interim["parent_equity"] < 0})
+    warnings["announced_failure"] = False
+    if st_event and len(market.announcements):
+        announced = announced_results(rows, market.announcements, reports, market.firms, rules)
+        warnings["announced_failure"] = announced["would_fail"]
     facts = [
         (overdue(rows, market.statements), OVERDUE),
         (failed.any(axis=1) & st_event, TEST_FAILED),

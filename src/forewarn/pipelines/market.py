@@ -20,7 +20,7 @@ def named(*datasets: str) -> dict[str, str]:
 
 
 # The canonical tables from which indicators are computed.
-FIGURES = named("firms", "statements", "ratios", "events")
+FIGURES = named("firms", "statements", "ratios", "events", "signals", "announcements")
 
 
 def market_of(inputs: Mapping[str, Any]) -> Market:
@@ -40,9 +40,15 @@ class Extensions(NamedTuple):
         """What a node must read for ``recipe_of``."""
         tables = [name for source in self.sources for name in source.outputs]
         sources = {f"{_SOURCE}{at}": name for at, name in enumerate(tables)}
-        return sources | {"own_indicators": "params:indicators", "rules": "params:rules"}
+        return sources | {
+            "own_indicators": "params:indicators",
+            "rules": "params:rules",
+            "described": "params:sources.signals",
+        }
 
 
 def recipe_of(inputs: Mapping[str, Any], steps: Sequence[PanelStep] = ()) -> Recipe:
     sources = [table for name, table in inputs.items() if name.startswith(_SOURCE)]
-    return Recipe(with_own(inputs["own_indicators"]), inputs["rules"], sources, steps)
+    return Recipe(
+        with_own(inputs["own_indicators"]), inputs["rules"], inputs["described"], sources, steps
+    )

@@ -17,6 +17,7 @@ _KEPT = {
     "grade": "str",
     "alert": bool,
     "warning": "str",
+    "news": "str",
     "latest_report": "datetime64[us]",
     "as_of": "datetime64[us]",
 }
@@ -68,7 +69,7 @@ def _detail(now: pd.Series, then: pd.Series, kind: str, words: Words) -> str:
     facts = [
         words("behind_report", report=report) if is_new else np.nan,
         now["warning"] if now["warning"] != then["warning"] else np.nan,
-        now["news"],
+        now["news"] if now["news"] != then["news"] else np.nan,
     ]
     if all(map(pd.isna, facts)):
         return words("behind_nothing")
@@ -83,7 +84,6 @@ def changes(market_list: pd.DataFrame, last_list: pd.DataFrame, words: Words) ->
     ``kind`` is a key, ``change`` its words, and ``detail`` what lies behind it.
     """
     now = market_list.iloc[: len(market_list) if len(last_list) else 0]
-    now = now.reindex(columns=now.columns.union(["reason_1", "news"], sort=False))
     then = now[["firm_id"]].merge(last_list, how="left").set_axis(now.index)
     kinds = _kinds(now, then).dropna().sort_values(kind="stable").astype("str")
     now, then = now.loc[kinds.index], then.loc[kinds.index]

@@ -1,38 +1,76 @@
 """From a model's scores to the list that a reader gets, in the reader's language."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
 from forewarn.evaluation.metrics import AlertConfig, alerts
+from forewarn.features.signals import RECENCY, announced_results, signal_reasons
+from forewarn.indicators import Indicator
 from forewarn.indicators.reports import PublicReports
 from forewarn.panel.rows import GONE, NOT_YET_LISTED
-from forewarn.panel.status import FORECAST, OVERDUE, TEST_FAILED, WARNINGS
+from forewarn.panel.status import FORECAST, OVERDUE, TEST_FAILED
 from forewarn.reporting import reasons
+from forewarn.reporting.announced import announced_sentences, signal_titles
+from forewarn.reporting.config import Language
 from forewarn.reporting.reasons import Peers
 from forewarn.reporting.words import Words
 from forewarn.rules import TESTS
 from forewarn.sources.code_lists import read_portfolio
+from forewarn.sources.signal_config import SignalTable
 from forewarn.tables import KEY
 from forewarn.watchlist.edition import Edition
 from forewarn.watchlist.explanations import importance
 from forewarn.watchlist.grades import grade
 from forewarn.watchlist.population import NO_REPORT
+from forewarn.watchlist.scoring import Scoring
 
 _SUFFIXES = {"SSE": ".SH", "SZSE": ".SZ", "BSE": ".BJ"}
 IDENTITY = ["firm_id", "ticker", "name", "industry"]
 WATCHED = (FORECAST, TEST_FAILED, OVERDUE)
 
 
+def readers_words(
+    language: Language,
+    known: Mapping[str, Indicator],
+    signals: Sequence[SignalTable],
+    st_event: bool,
+) -> Words:
+    """Words that also know the titles of the signals' columns."""
+    titles = signal_titles(signals, Words(language))
+    named = {name: Indicator(id=name, formula="0", english=title) for name, title in titles.items()}
+    return Words(language, {**known, **named}, st_event)
+
+
+def _notices(scoring: Scoring, words: Words) -> pd.DataFrame:
+    """For each firm, sentences on its signals and on ``announced`` results that fail a test."""
+    market, rows = scoring.market, scoring.population.assign(scored_on=scoring.day)
+    table = signal_reasons(rows, market.signals, scoring.recipe.signals, words.language)
+    table = table.assign(announced=pd.Series(dtype="str"))
+    if len(failing := rows[rows["announced_failure"]]):
+        reports, rules = PublicReports(market.statements, failing), scoring.given_recipe.rules
+        results = announced_results(failing, market.announcements, reports, market.firms, rules)
+        table["announced"] = announced_sentences(results, words)
+    return table
+
+
 @dataclass(frozen=True)
 class Listing:
-    """One day's firms, and how the reader wants them listed."""
+    """One day's firms, their ``notices``, and the reader's words."""
 
     edition: Edition
     population: pd.DataFrame
+    notices: pd.DataFrame
     words: Words
+
+    @classmethod
+    def of(cls, scoring: Scoring, language: Language) -> Self:
+        recipe = scoring.recipe
+        words = readers_words(language, recipe.indicators, recipe.signals, scoring.st_event)
+        return cls(scoring.edition(), scoring.population, _notices(scoring, words), words)
 
     def explain(
         self, contributions: pd.DataFrame, inputs: pd.DataFrame, statements: pd.DataFrame
@@ -84,18 +122,27 @@ class Listing:
         watched = firms["status"].isin(WATCHED)
         # Excel strips a CSV file's leading zeros, but not those of a ticker such as 000001.SZ.
         ticker = firms["firm_id"] + firms["exchange"].map(_SUFFIXES).astype("str")
+        failed = pd.DataFrame(
+            {test: firms[test].map({True: self.words(f"test_{test}")}) for test in TESTS}
+        )
+        notices = self.notices.loc[firms.index]
+        negative = {True: self.words("warning_interim_negative_equity")}
+        warnings = notices[["announced"]].assign(
+            equity=firms["interim_negative_equity"].map(negative)
+        )
         return firms[[*KEY, "name", "industry", "status", "since", "latest_report"]].assign(
             ticker=ticker,
-            triggers=self._named(firms[list(TESTS)], "test").where(watched),
-            warning=self._named(firms[list(WARNINGS)], "warning").where(watched),
+            triggers=self._joined(failed).where(watched),
+            warning=self._joined(warnings).where(watched),
+            news=self._joined(notices.filter(regex=f"_{RECENCY}$")),
             as_of=pd.Timestamp(self.edition.scored_on),
             covers_until=pd.Timestamp(self.edition.covers_until),
         )
 
-    def _named(self, flags: pd.DataFrame, prefix: str) -> pd.Series:
-        names = pd.Index(self.words.each(prefix, flags))
-        met = [self.words.joined(names[row]) if row.any() else None for row in flags.to_numpy(bool)]
-        return pd.Series(met, flags.index, dtype="str")
+    def _joined(self, sentences: pd.DataFrame) -> pd.Series:
+        said = sentences.dropna(how="all")
+        joined = [self.words.joined(row[pd.notna(row)]) for row in said.to_numpy(object)]
+        return pd.Series(joined, said.index, dtype="str").reindex(sentences.index)
 
     def with_reasons(
         self,
@@ -134,7 +181,7 @@ class Listing:
         )
         apart = apart.assign(status=apart["status"].map(self.words.phrase).astype("str"))
         return (
-            table.loc[watched, [*_columns(table), *own]].reset_index(drop=True),
+            table[watched].filter([*_columns(table), *own]).reset_index(drop=True),
             apart[[*IDENTITY, "status", "since", *own]].reset_index(drop=True),
         )
 

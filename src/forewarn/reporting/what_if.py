@@ -8,8 +8,8 @@ import pandas as pd
 from forewarn.evaluation.metrics import AlertConfig
 from forewarn.indicators.reports import PublicReports
 from forewarn.reporting import reasons
+from forewarn.reporting.config import Language
 from forewarn.reporting.watchlist import Listing
-from forewarn.reporting.words import Words
 from forewarn.watchlist.scoring import Scoring
 from forewarn.watchlist.what_if import Change, with_changes
 
@@ -31,7 +31,7 @@ COLUMNS = ["firm_id", "name", "case", *AMOUNTS, *_STANDING]
 def what_if(
     scoring: Scoring,
     changes: list[Change],
-    words: Words,
+    language: Language,
     grades: Sequence[float],
     alerts: AlertConfig,
 ) -> pd.DataFrame:
@@ -42,7 +42,7 @@ def what_if(
     after = scoring.again(with_changes(scoring.market, scoring.rows, changes), scoring.day.date())
     cases = []
     for case, scored in {"before": scoring, "after": after}.items():
-        listing = Listing(scored.edition(), scored.population, words)
+        listing = Listing.of(scored, language)
         statements = scored.market.statements
         own = statements[statements["firm_id"].isin(firm_ids)]
         drivers, _ = listing.explain(scored.contributions(firm_ids), scored.inputs, own)

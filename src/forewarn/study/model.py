@@ -14,7 +14,6 @@ from forewarn.reporting.changes import as_last_list, changes
 from forewarn.reporting.notes import log_cautions
 from forewarn.reporting.watchlist import Listing, holdings_in
 from forewarn.reporting.what_if import what_if
-from forewarn.reporting.words import Words
 from forewarn.watchlist import model_file
 from forewarn.watchlist.compatibility import check_dated, check_inputs
 from forewarn.watchlist.forecaster import Forecaster
@@ -72,15 +71,11 @@ class Model:
             self._last = study, day, scoring
         return self._last[2]
 
-    def _listing(self, study: "Study", scoring: Scoring) -> Listing:
-        words = Words(study.parameters.report.language, study.recipe.indicators, scoring.st_event)
-        return Listing(scoring.edition(), scoring.population, words)
-
     def _market_list(
         self, study: "Study", as_of: Day, explained: bool = True
     ) -> tuple[Listing, pd.DataFrame]:
         scoring, settings = self._scoring(study, as_of), study.parameters
-        listing = self._listing(study, scoring)
+        listing = Listing.of(scoring, settings.report.language)
         table = listing.rank(scoring.forecasts(), settings.report.grades, settings.alerts)
         if explained:
             drivers, weights = listing.explain(
@@ -167,8 +162,9 @@ class Model:
         """
         asked = [parse_change(firm, item, by) for item, by in changes.items()]
         scoring, settings = self._scoring(study, as_of), study.parameters
-        words = self._listing(study, scoring).words
-        return what_if(scoring, asked, words, settings.report.grades, settings.alerts)
+        return what_if(
+            scoring, asked, settings.report.language, settings.report.grades, settings.alerts
+        )
 
 
 def _portfolio(study: "Study") -> pd.DataFrame:

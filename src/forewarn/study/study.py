@@ -27,6 +27,8 @@ from forewarn.panel.rows import annual_reports, firm_years
 from forewarn.panel.sample import restrict_sample
 from forewarn.panel.status import statuses
 from forewarn.parameters import Parameters, changed, parse_parameters
+from forewarn.research.ablation import Ablation, ablate
+from forewarn.research.regression import Regression, regress
 from forewarn.sources import read_market
 from forewarn.sources.simulation import write_demo_market
 from forewarn.study.backtest import Backtest
@@ -99,11 +101,22 @@ class Study:
             seed=settings.seed,
         )
 
-    def _headline(self) -> int:
-        st_event = (
-            self.market.provenance.event == "st" and self.parameters.labels.source == "events"
+    def _within(
+        self,
+        horizon: int | Sequence[int] | None,
+        first_year: int | None = None,
+        last_year: int | None = None,
+    ) -> Parameters:
+        """The parameters with one call's horizons, by default the headline, and years."""
+        given, about = self.parameters, self.market.provenance
+        st_event = about.event == "st" and given.labels.source == "events"
+        horizon = horizon or (headline(given.horizons, st_event) if about.dated else 1)
+        years = {"first_year": first_year, "last_year": last_year}
+        return changed(
+            given,
+            horizons=list(horizon) if isinstance(horizon, Sequence) else horizon,
+            backtest={key: year for key, year in years.items() if year is not None},
         )
-        return headline(self.parameters.horizons, st_event) if self.market.provenance.dated else 1
 
     def panel(self, horizon: int | None = None) -> tuple[pd.DataFrame, pd.Series]:
         """The labelled rows of ``panel_t<horizon>``, for methods of your own.
@@ -127,7 +140,7 @@ class Study:
         >>> {"roa", "roa__t1"} <= set(X), sorted(y.unique().tolist())
         (True, [0, 1])
         """
-        (horizon,) = changed(self.parameters, horizons=[horizon or self._headline()]).horizons
+        (horizon,) = self._within(horizon).horizons
         outcomes = self._labelling(self.parameters).outcomes
         table = lag_panel(outcomes, self._tables[FINANCIAL], horizon).set_index(KEY)
         return table.drop(columns=["horizon", "label"]), table["label"]
@@ -214,14 +227,7 @@ class Study:
         >>> sorted(result.scores["fiscal_year"].unique().tolist())
         [2019, 2020]
         """
-        years = {"first_year": first_year, "last_year": last_year}
-        settings = changed(
-            self.parameters,
-            horizons=list(horizon)
-            if isinstance(horizon, Sequence)
-            else [horizon or self._headline()],
-            backtest={key: year for key, year in years.items() if year is not None},
-        )
+        settings = self._within(horizon, first_year, last_year)
         name, config = self._entry(model)
         labelling = self._labelling(settings)
         folds = self._folds(labelling, settings)
@@ -286,6 +292,89 @@ class Study:
         )
         return Model(for_any_day(forecaster, scores.iloc[:0], history, trainer, {name: config})[0])
 
+    def ablation(
+        self,
+        variables: str | Sequence[str],
+        model: str | BaseEstimator = "cascade",
+        horizon: int | Sequence[int] | None = None,
+        first_year: int | None = None,
+        last_year: int | None = None,
+        **options: Any,
+    ) -> Ablation:
+        """Whether some variables add anything: a model with and without them, on the same folds.
+
+        Parameters
+        ----------
+        variables : str or list of str
+            Indicators, sets, groups, signals, feature sets, or columns of your own.
+        model, horizon, first_year, last_year
+            As in ``backtest``.
+        **options
+            Further keys of the parameter ``ablation``.
+
+        Returns
+        -------
+        Ablation
+            Its ``verdict`` is a sentence, and its ``differences`` are ``ablation.parquet``.
+
+        Examples
+        --------
+        >>> found = study.ablation("interim", "logit", first_year=2020, seeds=1)
+        >>> {"auc", "average_precision"} <= set(found.differences["measure"])
+        True
+        """
+        name, config = self._entry(model)
+        asked = {"variables": variables, "models": [name], **options}
+        settings = changed(self._within(horizon, first_year, last_year), ablation=asked)
+        labelling = self._labelling(settings)
+        return ablate(
+            settings.ablation,
+            models={name: config},
+            trainer=self._trainer(labelling),
+            folds=self._folds(labelling, settings),
+            alerts=settings.alerts,
+            **self._research_inputs(labelling),
+        )
+
+    def regression(
+        self, variables: str | Sequence[str], horizon: int | None = None, **options: Any
+    ) -> Regression:
+        """A logit on the variables and controls, in nested columns, with errors clustered by firm.
+
+        Parameters
+        ----------
+        variables : str or list of str
+            As in ``ablation``.
+        horizon : int, optional
+            As in ``panel``.
+        **options
+            Further keys of the parameter ``regression``, such as ``controls``.
+
+        Returns
+        -------
+        Regression
+            Its ``coefficients``, and ``tables`` that can be saved for Excel, Word or LaTeX.
+
+        Examples
+        --------
+        >>> found = study.regression("interim_roa", controls=["size"])
+        >>> len(found.coefficients) > 0
+        True
+        """
+        settings = changed(self._within(horizon), regression={"variables": variables, **options})
+        inputs = self._research_inputs(self._labelling(settings))
+        return regress(settings.regression, horizons=settings.horizons, **inputs)
+
+    def _research_inputs(self, labelling: Labelling) -> dict[str, Any]:
+        return {
+            "outcomes": labelling.outcomes,
+            "tables": self._tables,
+            "firms": self.market.firms,
+            "provenance": labelling.target,
+            "indicators": self.recipe.indicators,
+            "language": self.parameters.report.language,
+        }
+
 
 def load(
     folder: str | Path | None = None,
@@ -329,5 +418,9 @@ def load(
     else:
         raise ForewarnError(f"{folder} is not a folder. Name the one that holds your downloads.")
     return Study(
-        market, settings, Recipe(with_own(settings.indicators), settings.rules, features, steps)
+        market,
+        settings,
+        Recipe(
+            with_own(settings.indicators), settings.rules, settings.sources.signals, features, steps
+        ),
     )

@@ -18,7 +18,7 @@ from forewarn.panel.rows import (
     with_status,
 )
 from forewarn.panel.sample import SampleConfig, only_firms, restrict_sample
-from forewarn.tables import DESIGNATED, LEFT, RESTORED, Market
+from forewarn.tables import DESIGNATED, LEFT, RESTORED, Market, statutory_deadline
 from forewarn.watchlist.forecaster import Forecaster
 
 NEWLY_DESIGNATED = "designated by the scoring date"
@@ -64,13 +64,19 @@ def list_day(
 
 
 def _latest_news(market: Market, year: int) -> pd.Timestamp:
+    """The latest report's day, or a later notice's, short of a deadline that the folder misses."""
     reports = pd.concat(
-        [t[["period_end", "available_on"]] for t in (market.statements, market.ratios)]
+        t[["period_end", "available_on"]] for t in (market.statements, market.ratios)
     )
-    current = (reports["period_end"].dt.year <= year + 1) & (
-        reports["available_on"].dt.year <= year + 2
+    current = reports["period_end"].dt.year <= year + 1
+    last = reports.loc[current & (reports["available_on"].dt.year <= year + 2)].max()
+    quarterly = market.statements["period_end"].dt.month.ne(12).any()
+    next_period = last["period_end"] + (
+        pd.offsets.QuarterEnd() if quarterly else pd.offsets.YearEnd()
     )
-    return reports.loc[current, "available_on"].max()
+    deadline = min(statutory_deadline(pd.Series([next_period]))[0], pd.Timestamp(f"{year + 3}"))
+    notices = pd.concat([market.announcements["date"], market.signals["date"]])
+    return max([last["available_on"], *notices[notices < deadline].nlargest(1)])
 
 
 def public_on(market: Market, day: pd.Timestamp) -> Market:
@@ -83,7 +89,7 @@ def public_on(market: Market, day: pd.Timestamp) -> Market:
             tables[name] = table[table[dates[0]] <= day].reset_index(drop=True)
     reporting = pd.concat([tables["statements"]["firm_id"], tables["ratios"]["firm_id"]])
     listed_on, firm_id = market.firms["listed_on"], market.firms["firm_id"]
-    firms = market.firms[(listed_on <= day) | (listed_on.isna() & firm_id.isin(reporting))]
+    firms = market.firms[(listed_on <= day) | (listed_on.isna() & firm_id.isin(reporting.unique()))]
     names = tables["names"].sort_values("date", kind="stable").groupby("firm_id")["name"].last()
     firms = firms.assign(name=firms["firm_id"].map(names).astype("str").fillna(firms["name"]))
     return replace(market, firms=firms.reset_index(drop=True), **tables)

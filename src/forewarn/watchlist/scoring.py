@@ -121,7 +121,7 @@ class Scoring:
         text: TextConfig,
         as_of: datetime.date | None = None,
     ) -> None:
-        self.model, self._given_recipe, self._text_config = model, recipe, text
+        self.model, self.given_recipe, self._text_config = model, recipe, text
         self.target = Provenance.model_validate(model.provenance)
         self.st_event = self.target.event == "st"
         self.day, self.year = list_day(model, market, as_of)
@@ -139,14 +139,14 @@ class Scoring:
 
     def again(self, market: Market, day: datetime.date) -> "Scoring":
         """The same model and definitions on other data, or on another day."""
-        return Scoring(self.model, market, self._given_recipe, self._text_config, day)
+        return Scoring(self.model, market, self.given_recipe, self._text_config, day)
 
     def _place_firms(self) -> pd.DataFrame:
         rows = standings(self.model, self.market, self.year).assign(scored_on=self.day)
         rows["reported"] = rows["last_report"] >= self.year
         # Where many lack the year's report the download does, and they are ranked on their last.
         behind = as_for_many(~rows["reported"], rows)
-        facts = statuses(rows, self.market, self._given_recipe.rules, self.st_event)
+        facts = statuses(rows, self.market, self.given_recipe.rules, self.st_event)
         late = facts["status"] == OVERDUE
         rows = rows.assign(fiscal_year=rows["fiscal_year"] - behind)
         rows["status"] = rows["status"].mask(

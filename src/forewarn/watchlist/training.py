@@ -61,7 +61,11 @@ class Trainer:
     cluster: str | None = None
 
     def backtest(
-        self, name: str, config: ModelConfig, X: pd.DataFrame, folds: pd.DataFrame
+        self,
+        name: str,
+        config: ModelConfig,
+        X: pd.DataFrame,
+        folds: pd.DataFrame,
     ) -> tuple[pd.DataFrame, FittedModel]:
         """Every fold's scores, and the final fit. A model that cannot run has neither."""
         fitted = FittedModel(name, config.features.model_dump(), list(X.columns), fits={})

@@ -36,6 +36,8 @@ _EXPENSES = (
     "finance_expense",
 )
 _LOANS = {"short_loans": "current_liabilities", "long_loans": "noncurrent_liabilities"}
+# Total assets beyond this are not in thousands or millions.
+_IN_SINGLE_UNITS = 1e7
 CHANGEABLE = ("net_profit", "revenue", *_EXPENSES, *_ASSETS, *_LOANS)
 
 
@@ -65,11 +67,10 @@ def parse_change(firm_id: str, item: object, by: object) -> Change:
     except CellError:
         number = np.nan
     relative = text.endswith("%")
-    # A spreadsheet stores -30% as -0.3, and no one asks about a change of less than one yuan.
-    if not np.isfinite(number) or (0 < abs(number) <= 1 and not relative):
+    if not np.isfinite(number):
         raise ForewarnError(
             f"The what-if for {firm_id} changes {name} by '{by}'. Give an amount, as -200000000, "
-            "or a percentage written as text, as -30%."
+            "or a percentage, as -30%."
         )
     return Change(firm_id, name, number / 100 if relative else number, relative)
 
@@ -125,12 +126,24 @@ def _posted(report: pd.Series, entries: Mapping[str, float]) -> pd.Series:
     return report
 
 
+def _as_share(change: Change, report: pd.Series) -> Change:
+    """A spreadsheet stores -30% as -0.3, and no one asks about less than one yuan."""
+    if not report["total_assets"] > _IN_SINGLE_UNITS:
+        raise ForewarnError(
+            f"The what-if changes {change.item} of {change.firm_id} by {change.by}, which could be "
+            "an amount or a share. Write a percentage as text, as -30%, or an amount beyond 1."
+        )
+    return change._replace(relative=True)
+
+
 def _changed(reports: pd.DataFrame, change: Change) -> pd.DataFrame:
     """The annual report, first of ``reports``, changes. Later balance sheets inherit that.
 
     A relative change to revenue or to an expense goes on through the interim reports.
     """
     annual, item = reports.iloc[0], change.item
+    if not change.relative and 0 < abs(change.by) <= 1:
+        change = _as_share(change, annual)
     if np.isnan(annual[item]) and (change.relative or item in _ASSETS):
         raise ForewarnError(
             f"The what-if changes {item} of {change.firm_id}, whose annual report has none."
@@ -150,7 +163,7 @@ def _changed(reports: pd.DataFrame, change: Change) -> pd.DataFrame:
         if change.relative and item in ("revenue", *_EXPENSES):
             later.update(_entries(item, np.nan_to_num(change.by * interim[item]), interim))
         changed.append(_posted(interim, later))
-    return pd.DataFrame(changed)
+    return pd.DataFrame(changed).set_axis(reports.index)
 
 
 def with_changes(market: Market, rows: pd.DataFrame, changes: list[Change]) -> Market:

@@ -2,7 +2,6 @@ from typing import Any
 
 import pandas as pd
 
-from forewarn.features.indicators import indicator_table
 from forewarn.panel.rows import annual_reports, firm_years
 from forewarn.pipelines.market import market_of, recipe_of
 
@@ -20,11 +19,4 @@ def list_firm_years(
 def compute_indicators(
     firm_years: pd.DataFrame, **inputs: Any
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    recipe = recipe_of(inputs)
-    return indicator_table(
-        firm_years,
-        market_of(inputs),
-        recipe.sources,
-        indicators=recipe.indicators,
-        rules=recipe.rules,
-    )
+    return recipe_of(inputs).indicator_table(firm_years, market_of(inputs))

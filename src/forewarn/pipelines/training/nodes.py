@@ -25,9 +25,7 @@ def _starting(prefix: str, inputs: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _trainer(inputs: Mapping[str, Any]) -> Trainer:
-    return Trainer(
-        **{field.name: inputs[field.name] for field in fields(Trainer) if field.name in inputs}
-    )
+    return Trainer(**{field.name: inputs[field.name] for field in fields(Trainer)})
 
 
 def assemble_inputs(
@@ -52,10 +50,12 @@ def backtest_model(
     return _trainer(settings).backtest(name, config, X, folds)
 
 
-def backtest_rival(name: str, *, folds: pd.DataFrame, **inputs: Any) -> pd.DataFrame:
+def backtest_rival(
+    name: str, *, config: ModelConfig, X: pd.DataFrame, folds: pd.DataFrame, **settings: Any
+) -> pd.DataFrame:
     """A model that is only compared needs no final fit, nor scores whose outcome is still open."""
     measured = measured_folds(folds)
-    return backtest_model(name, folds=measured if len(measured) else folds, **inputs)[0]
+    return _trainer(settings).backtest(name, config, X, measured if len(measured) else folds)[0]
 
 
 def gather_scores(

@@ -15,7 +15,8 @@ MODEL_ENTRY = "params:models."
 OPTIONAL = "optional"
 
 _TRAINER = named("imputer", "statuses", "params:seed", "params:n_jobs", "params:cluster") | {
-    "targets": "further_targets"
+    "targets": "further_targets",
+    "store": "fit_store",
 }
 
 

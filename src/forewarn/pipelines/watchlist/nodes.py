@@ -13,9 +13,8 @@ from forewarn.reporting import spreadsheets
 from forewarn.reporting.changes import as_last_list, changes
 from forewarn.reporting.config import ReportConfig, ScoreConfig
 from forewarn.reporting.notes import log_cautions
-from forewarn.reporting.watchlist import Listing, holdings_in
+from forewarn.reporting.watchlist import Listing, holdings_in, readers_words
 from forewarn.reporting.what_if import what_if
-from forewarn.reporting.words import Words
 from forewarn.runs.last_list import last_list
 from forewarn.runs.manifest import Manifest
 from forewarn.watchlist.compatibility import check_dated, check_inputs
@@ -31,8 +30,9 @@ Table: TypeAlias = pd.DataFrame
 
 def _listing(inputs: Mapping[str, Any]) -> Listing:
     edition = Edition.from_frame(inputs["edition"])
-    words = Words(inputs["report"].language, with_own(inputs["own_indicators"]), edition.st_event)
-    return Listing(edition, inputs["population"], words)
+    known, language = with_own(inputs["own_indicators"]), inputs["report"].language
+    words = readers_words(language, known, inputs["described"], edition.st_event)
+    return Listing(edition, inputs["population"], inputs["notices"], words)
 
 
 def apply_model(
@@ -58,8 +58,10 @@ def apply_model(
         "Scoring %d firms as of %s with %s", len(scoring.rows), scoring.day.date(), model.name
     )
     log_cautions(scoring.edition(), scoring.recipe.indicators)
-    words = Words(report.language, scoring.recipe.indicators, scoring.st_event)
-    return {"what_if": what_if(scoring, asked, words, report.grades, alerts), **scoring.tables()}
+    return scoring.tables() | {
+        "notices": Listing.of(scoring, report.language).notices,
+        "what_if": what_if(scoring, asked, report.language, report.grades, alerts),
+    }
 
 
 def read_portfolio(config: ScoreConfig, firms: Table) -> Table:

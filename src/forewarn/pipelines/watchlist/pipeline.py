@@ -4,7 +4,10 @@ from forewarn.pipelines.market import FIGURES, Extensions, named
 from forewarn.pipelines.stage import bound, stage
 from forewarn.pipelines.watchlist import nodes
 
-_LISTING = named("edition", "population", "params:report") | {"own_indicators": "params:indicators"}
+_LISTING = named("edition", "population", "notices", "params:report") | {
+    "own_indicators": "params:indicators",
+    "described": "params:sources.signals",
+}
 _LISTS = ("watchlist", "set_apart", "changes")
 
 
@@ -19,7 +22,8 @@ def create_pipeline(extensions: Extensions, *, saved: bool = False) -> Pipeline:
             | FIGURES
             | extensions.inputs(),
             named("edition", "population", "forecasts", "contributions", "model_inputs")
-            | named("list_indicators", "past_lists", "drift", "exhibits_of_model", "what_if"),
+            | named("list_indicators", "past_lists", "drift", "exhibits_of_model")
+            | named("notices", "what_if"),
             name="apply_model",
         ),
         Node(
