@@ -45,6 +45,19 @@ def test_many_files_of_one_firm_each_are_one_line(tmp_path):
     assert files["note"].str[:13].tolist() == ["60 files", "names no firm"]
 
 
+def test_small_files_under_one_header_keep_their_own_units_and_names(tmp_path):
+    head = "ts_code,end_date,total_assets"
+    for number in 1, 2, 3:
+        write(tmp_path, f"{number}.csv", f"{head}\n{number},20191231,{number}")
+    assert only(tmp_path, "total_assets") == [[1], [2], [3]]
+    for unit in "单位：万元", "单位：万元,,", ",,万元":
+        write(tmp_path, "2.csv", f"{head}\n{unit}\n2,20191231,2")
+        assert only(tmp_path, "total_assets") == [[1], [2e4], [3]]
+    write(tmp_path, "3.csv", f"{head}\n3,20191231,three")
+    with pytest.raises(ForewarnError, match=r"3\.csv, row 2, column total_assets"):
+        read_market(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("name", "save"),
     [

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import filterfalse
 from os.path import commonpath
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -38,6 +39,7 @@ from forewarn.sources.layouts import (
     public,
     tushare,
 )
+from forewarn.sources.layouts.batches import Batches
 from forewarn.sources.layouts.extract import NO_FIELDS, extract, why_unknown
 from forewarn.sources.layouts.layout import Layout, Role, Tables, with_role
 from forewarn.sources.layouts.named_statements import StatementShelf
@@ -57,6 +59,7 @@ FILES = {"file": "str", "layout": "str", "rows": "int64", "note": "str"}
 FILES_NAMED, TABLES_SUGGESTED = 5, 3
 # More files of statements than this are listed as one line.
 FILES_LISTED = 50
+STATEMENTS = (Role.BALANCE, Role.INCOME, Role.ITEMS)
 # Programs' files have these endings too, so one that is no table is not an error.
 VAGUE_ENDINGS = ("", ".dat")
 NOT_A_TABLE = "not a table format that forewarn reads"
@@ -110,9 +113,12 @@ class _Reader:
         self._described, self._config = described, config
         self._parts: dict[Layout, list[pd.DataFrame]] = defaultdict(list)
         self._statements = StatementShelf(config)
+        self._batches = Batches(config)
         self.reports = documents.ReportShelf()
 
     def tables(self) -> Tables:
+        for tables in self._batches.parsed(least=1):
+            self._add(tables)
         tables = {layout: pd.concat(parts) for layout, parts in self._parts.items()}
         tables |= self._statements.tables()
         if self.reports.folders:
@@ -145,8 +151,14 @@ class _Reader:
 
     def _sheet(self, sheet: Sheet) -> _Entry:
         """Read a sheet from its first row that is a vendor's header or a statement's."""
+        if held := self._batches.hold(sheet):
+            for tables in self._batches.parsed():
+                self._add(tables)
+            return _Entry(sheet.name, "", *held)
         for at in range(len(sheet.top)):
             if found := extract(sheet, at, LAYOUTS, self._config):
+                if at == 0 and not found.note:
+                    self._batches.learn(sheet, found.tables)
                 return self._keep(sheet, found.tables, found.note)
             if read := self._statements.add(sheet, at):
                 return _Entry(sheet.name, read.note, read.layouts, read.rows)
@@ -164,9 +176,12 @@ class _Reader:
                 return self._keep(sheet, tables, found.note)
         return _Entry(sheet.name, why_unknown(sheet, layouts, described=True))
 
-    def _keep(self, sheet: Sheet, tables: Tables, note: str) -> _Entry:
+    def _add(self, tables: Tables) -> None:
         for layout, rows in tables.items():
             self._parts[layout].append(rows)
+
+    def _keep(self, sheet: Sheet, tables: Tables, note: str) -> _Entry:
+        self._add(tables)
         return _Entry(sheet.name, note, list(tables), max(map(len, tables.values())))
 
 
@@ -190,30 +205,28 @@ def _with_class(table: object, file: RawFile, rows: pd.DataFrame) -> pd.DataFram
 
 
 def _listing(entries: list[_Entry], notes: dict[Layout, list[str]]) -> pd.DataFrame:
-    """The ``files`` table. A folder of a file a firm has one line."""
-    by_names = [e for e in entries if not set(e.layouts).isdisjoint(line_names.LAYOUTS)]
-    if len(by_names) > FILES_LISTED:
-        parent = commonpath([PurePosixPath(entry.name).parent for entry in by_names])
-        layouts = [k for k in line_names.LAYOUTS if any(k in entry.layouts for entry in by_names)]
-        summary = _Entry(
-            (Path(parent) / "*").as_posix(),
-            f"{len(by_names):,} files",
-            layouts,
-            sum(entry.rows for entry in by_names),
-        )
-        entries = [summary, *(e for e in entries if set(e.layouts).isdisjoint(layouts))]
-    listing = [
-        (
-            entry.name,
-            ", ".join(layout.name for layout in entry.layouts) or None,
-            entry.rows,
-            "; ".join(
-                filter(None, [entry.note, *(n for k in entry.layouts for n in notes.get(k, []))])
-            ),
-        )
-        for entry in entries
-    ]
+    """The ``files`` table."""
+    listing = []
+    for entry in _summarised(entries):
+        remarks = [entry.note, *(note for k in entry.layouts for note in notes.get(k, []))]
+        layouts = ", ".join(layout.name for layout in entry.layouts) or None
+        listing.append((entry.name, layouts, entry.rows, "; ".join(filter(None, remarks))))
     return pd.DataFrame(listing, columns=list(FILES)).astype(FILES)
+
+
+def _summarised(entries: list[_Entry]) -> list[_Entry]:
+    """With one line for the files of statements, if there are too many to read through."""
+
+    def is_plain(entry: _Entry) -> bool:
+        return not entry.note and any(layout.role in STATEMENTS for layout in entry.layouts)
+
+    if len(plain := list(filter(is_plain, entries))) <= FILES_LISTED:
+        return entries
+    parent = Path(commonpath([PurePosixPath(entry.name).parent for entry in plain]))
+    layouts = sorted({layout for entry in plain for layout in entry.layouts}, key=lambda k: k.name)
+    rows = sum(entry.rows for entry in plain)
+    summary = _Entry((parent / "*").as_posix(), f"{len(plain):,} files", layouts, rows)
+    return [summary, *filterfalse(is_plain, entries)]
 
 
 def _check_found(

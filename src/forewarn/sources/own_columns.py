@@ -6,6 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from forewarn.indicators import INDICATORS
 from forewarn.sources.codes import stock_code
@@ -82,17 +83,18 @@ def _typical(values: pd.Series) -> pd.Series:
 
 def _without_copies(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """A flat table has no key, so a copied row would be both learned from and tested on."""
-    hashes = pd.util.hash_pandas_object(rows, index=False)
-    file = pd.Series(rows.index.codes[0], rows.index)
-    within = pd.concat([file, hashes], axis=1).duplicated()
-    if within.mean() <= CHANCE_REPEATS:
-        copied = file != file.groupby(hashes).transform("first")
-    else:
-        whole = hashes.groupby(file).transform("sum")
-        copied = file != file.groupby(whole).transform("first")
-    half = len(rows) // 2
-    if half >= LEAST_VALUES and np.array_equal(hashes.iloc[:half], hashes.iloc[half:]):
+    half, file = len(rows) // 2, pd.Series(rows.index.codes[0], rows.index)
+    first, second = (part.reset_index(drop=True) for part in (rows[:half], rows[half:]))
+    if half >= LEAST_VALUES and first.equals(second):
         copied = pd.Series(np.arange(len(rows)) >= half, rows.index)
+    elif file.nunique() == 1:
+        return rows
+    else:
+        hashes = pd.util.hash_pandas_object(rows, index=False)
+        # Where rows repeat by chance, only a whole file can be told to be a copy.
+        by_chance = pd.concat([file, hashes], axis=1).duplicated().mean() > CHANCE_REPEATS
+        alike = hashes.groupby(file).transform("sum") if by_chance else hashes
+        copied = file != file.groupby(alike).transform("first")
     if copied.any():
         notes.append(f"dropped {copied.sum():,} copied rows, from {copied.idxmax()[0]} on")
     return rows[~copied]
@@ -103,16 +105,15 @@ def _outcome_columns(layout: Layout, rows: pd.DataFrame, tables: Tables) -> list
     features = [name for name in rows if name.startswith(OWN)]
     found: list[str] = []
     if "event" in rows and layout.timing != "same_year":
-        events, others = rows[rows["event"] == 1], rows[rows["event"] == 0]
-        if min(len(events), len(others)) >= LEAST_FIRMS:
-            found += [name for name in features if _tells(events[name], others[name], 1, 1)]
-    if layout.role is Role.PANEL and (failed_in := _first_events(tables)) is not None:
+        events, others = rows["event"].to_numpy() == 1, rows["event"].to_numpy() == 0
+        if min(events.sum(), others.sum()) >= LEAST_FIRMS:
+            found += [name for name in features if _tells(rows[name], events, others, 1, 1)]
+    if features and layout.role is Role.PANEL and (failed_in := _first_events(tables)) is not None:
         firm = _codes(rows["firm_id"])
         year = firm.map(failed_in)
         earlier, healthy = rows["period_end"].dt.year < year, year.isna()
         if min(firm[earlier].nunique(), firm[healthy].nunique()) >= LEAST_FIRMS:
-            failing, others = rows[earlier], rows[healthy]
-            found += [n for n in features if _tells(failing[n], others[n], MARKED, SPARED)]
+            found += [n for n in features if _tells(rows[n], earlier, healthy, MARKED, SPARED)]
     return list(dict.fromkeys(found))
 
 
@@ -134,9 +135,11 @@ def _first_events(tables: Tables) -> pd.Series | None:
     return None
 
 
-def _tells(failing: pd.Series, healthy: pd.Series, marked: float, spared: float) -> bool:
+def _tells(
+    values: pd.Series, failing: ArrayLike, healthy: ArrayLike, marked: float, spared: float
+) -> bool:
     """Whether one value, or a blank, is the mark of either group."""
-    codes, _ = pd.factorize(pd.concat([failing, healthy]), use_na_sentinel=False)
-    ours, theirs = codes[: len(failing)], codes[len(failing) :]
+    codes, _ = pd.factorize(values.array, use_na_sentinel=False)
+    ours, theirs = codes[failing], codes[healthy]
     marks = (lambda c: c == np.bincount(ours).argmax(), lambda c: c != np.bincount(theirs).argmax())
     return any(mark(ours).mean() >= marked and (~mark(theirs)).mean() >= spared for mark in marks)

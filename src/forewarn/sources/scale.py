@@ -30,6 +30,8 @@ SHARES = {
 PLAINLY_OFF, LEAST_REPORTS = 100, 3
 # The smallest of those firms has median assets of 40m yuan.
 SMALLEST_ASSETS, LEAST_MARKET = 1e7, 50
+# More than there are between any two dates that are read.
+QUARTERS = 1000
 REMEDY = (
     "If it is in 万元 or the like, put a line such as 单位：万元 above its header, or set unit for "
     "a table of your own. Otherwise export it again in yuan."
@@ -40,10 +42,8 @@ def check_units(tables: Tables) -> None:
     """Stop at a file whose amounts are far too small for the same firms' other reports."""
     sizes = _sizes(tables)
     for (kind, one), (other_kind, other) in combinations(sizes, 2):
-        pairs = one.merge(other, on=["firm", "quarter"], suffixes=("", "_other"))
-        _refuse_gap(pairs, kind, other_kind)
+        _refuse_gap(one.join(other.add_suffix("_other"), how="inner"), kind, other_kind)
     for kind, rows in sizes:
-        rows = rows.iloc[np.lexsort([rows["quarter"], rows["firm"]])]
         before = rows.iloc[:-1].set_axis(rows.index[1:]).add_suffix("_other")
         pairs = pd.concat([rows.iloc[1:], before], axis=1)
         _refuse_gap(pairs[pairs["firm"] == pairs["firm_other"]], kind, kind)
@@ -61,11 +61,15 @@ def _sizes(tables: Tables) -> list[tuple[str, pd.DataFrame]]:
     ]
     if not parts:
         return []
-    firms = pd.Index(pd.concat([rows["firm_id"].drop_duplicates() for _, rows, _ in parts]))
-    return [(kind, _implied(rows, items, firms.unique())) for kind, rows, items in parts]
+    firms = pd.factorize(pd.concat([rows["firm_id"] for _, rows, _ in parts], ignore_index=True))[0]
+    each = np.split(firms, np.cumsum([len(rows) for _, rows, _ in parts]))
+    return [
+        (kind, _implied(rows, items, firm))
+        for (kind, rows, items), firm in zip(parts, each, strict=False)
+    ]
 
 
-def _implied(rows: pd.DataFrame, shares: dict[str, float], firms: pd.Index) -> pd.DataFrame:
+def _implied(rows: pd.DataFrame, shares: dict[str, float], firm: np.ndarray) -> pd.DataFrame:
     months = rows["period_end"].to_numpy().astype("datetime64[M]").astype(int)
     of_year = (months % 12 + 1) / 12
     # The largest, because any one item can be next to nothing.
@@ -75,14 +79,13 @@ def _implied(rows: pd.DataFrame, shares: dict[str, float], firms: pd.Index) -> p
             for item, share in shares.items()
         ]
     )
-    firm, distinct = pd.factorize(rows["firm_id"])
     sizes = {
-        "firm": firms.get_indexer(distinct)[firm],
+        "firm": firm,
         "quarter": months // 3,
         "file": _files(rows),
         "size": np.log10(np.where(assets > 0, assets, np.nan)),
     }
-    return pd.DataFrame(sizes).dropna()
+    return pd.DataFrame(sizes, sizes["firm"] * QUARTERS + sizes["quarter"]).dropna().sort_index()
 
 
 def _files(rows: pd.DataFrame) -> pd.Categorical:
@@ -90,26 +93,31 @@ def _files(rows: pd.DataFrame) -> pd.Categorical:
 
 
 def _refuse_gap(pairs: pd.DataFrame, kind: str, other_kind: str) -> None:
-    """Judge by the median over a pair of files, and over each period of them."""
-    gap = pairs["size"] - pairs["size_other"]
-    far = gap.abs() >= np.log10(PLAINLY_OFF)
-    if 2 * far.sum() < LEAST_REPORTS:
+    """One firm that jumps 100 times has had a reverse merger. Most of a file's firms have not."""
+    gap = (pairs["size"] - pairs["size_other"]).to_numpy()
+    far = np.sign(gap) * (np.abs(gap) >= np.log10(PLAINLY_OFF))
+    if not far.any():
         return
-    # One firm that jumps 100 times has had a reverse merger. Most of a file's firms have not.
-    for keys in (["file", "file_other"], ["file", "file_other", "quarter"]):
-        groups = gap.groupby([pairs[key] for key in keys]).agg(["median", "count"])
-        off = groups["median"].abs() >= np.log10(PLAINLY_OFF)
-        if (found := groups[off & (groups["count"] >= LEAST_REPORTS)]).empty:
-            continue
-        (file, other_file, *quarter), median = found.index[0], found["median"].iloc[0]
-        sides = [f"the {kind} in {file}", f"the {other_kind} in {other_file}"]
-        small, large = sides if median < 0 else sides[::-1]
-        when = f" around {1970 + quarter[0] // 4}" if quarter else ""
-        raise ForewarnError(
-            f"The amounts of {small}{when} are about {10 ** abs(median):,.0f} times too small "
-            f"beside {'its other periods' if small == large else large}, for the same firms. "
-            f"{REMEDY}"
-        )
+    file, other_file = pairs["file"].cat, pairs["file_other"].cat
+    files = file.codes.to_numpy(int) * len(other_file.categories) + other_file.codes.to_numpy()
+    # A pair of files is judged as a whole, and then period by period.
+    for by_period in (False, True):
+        group = pd.factorize(files * QUARTERS + by_period * pairs["quarter"].to_numpy())[0]
+        reports = np.bincount(group)
+        off = (reports >= LEAST_REPORTS) & (2 * np.abs(np.bincount(group, far)) > reports)
+        if off.any():
+            raise _too_small(pairs[group == off.argmax()], kind, other_kind, by_period)
+
+
+def _too_small(pairs: pd.DataFrame, kind: str, other_kind: str, by_period: bool) -> ForewarnError:
+    gap, first = (pairs["size"] - pairs["size_other"]).median(), pairs.iloc[0]
+    sides = [f"the {kind} in {first['file']}", f"the {other_kind} in {first['file_other']}"]
+    small, large = sides if gap < 0 else sides[::-1]
+    when = f" around {1970 + first['quarter'] // 4}" if by_period else ""
+    return ForewarnError(
+        f"The amounts of {small}{when} are about {10 ** abs(gap):,.0f} times too small beside "
+        f"{'its other periods' if small == large else large}, for the same firms. {REMEDY}"
+    )
 
 
 def _refuse_tiny(balances: list[pd.DataFrame]) -> None:
@@ -128,7 +136,7 @@ def _refuse_tiny(balances: list[pd.DataFrame]) -> None:
 def check_year_to_date(rows: pd.DataFrame) -> None:
     """Stop at a file whose revenue does not build up through the year, as a report's does."""
     item = next((item for item in ("revenue", "total_revenue") if item in rows), None)
-    if item is None:
+    if item is None or (rows["period_end"].dt.month == 12).all():
         return
     months = rows["period_end"].to_numpy().astype("datetime64[M]").astype(int)
     firm, revenue = pd.factorize(rows["firm_id"])[0], rows[item].to_numpy(float)

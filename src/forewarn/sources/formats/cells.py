@@ -17,6 +17,8 @@ MISSING = (
     *("", "-", "--", "---", "–", "—", "——", "?", "."),
     *("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n"),
 )
+# A whole number as a float, or a code in the formula that keeps its zeros.
+DRESSED = r'^(?:(\d+)\.0|="(.*)")$'
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 GROUPING = " '’\u00a0\u202f"
 GROUPED = r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?"
@@ -72,7 +74,7 @@ def texts(cells: pd.Series, missing: Iterable[str] = MISSING) -> pd.Series:
     positions, distinct = pd.factorize(cells)
     text = pd.Series(distinct).astype("str").str.replace("\u00a0", " ")
     text = text.str.strip().str.strip("\u200b\ufeff")
-    text = text.str.replace(r'^(?:(\d+)\.0|="(.*)")$', r"\1\2", regex=True)
+    text = text.str.replace(DRESSED, r"\1\2", regex=True)
     text = text.mask(text.str.lower().isin(missing))
     return pd.Series(text.array.take(positions, allow_fill=True), index=cells.index)
 

@@ -108,7 +108,9 @@ def unit_in_titles(top: Sequence[Sequence[object]], header: int) -> int | None:
 
 
 def _in_unit_row(labels: pd.DataFrame) -> dict[int, int]:
-    stated = {at: map(stated_unit, labels[at].dropna().astype("str")) for at in labels}
+    stated = {
+        at: map(stated_unit, labels[at].dropna().astype("str")) for at in labels if len(labels)
+    }
     return {at: power for at, powers in stated.items() for power in powers if power is not None}
 
 

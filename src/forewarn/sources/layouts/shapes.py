@@ -57,7 +57,8 @@ class Reports:
 
 def text(cell: object) -> str:
     """A cell as it is shown. A spreadsheet stores 2019 as 2019.0."""
-    return re.sub(r'^(\d+)\.0$|^="(.*)"$', r"\1\2", str(cell).strip().strip("\u200b\ufeff"))
+    shown = str(cell).strip().strip("\u200b\ufeff")
+    return re.sub(cells.DRESSED, r"\1\2", shown) if shown.endswith((".0", '"')) else shown
 
 
 @lru_cache(maxsize=4096)
