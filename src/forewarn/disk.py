@@ -6,13 +6,15 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
+from uuid import uuid4
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path to write to. It becomes ``path`` only once it is complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f"{path.name}.part")
+    # Two runs may write one path at once.
+    scratch = path.with_name(f"{path.name}.{uuid4().hex[:8]}.part")
     try:
         yield scratch
         with scratch.open("r+b") as written:

@@ -72,7 +72,8 @@ def test_killed_runs_leave_no_trace_in_later_ones(out, raw):
     in_a_notebook = TableDataset(filepath=f"{out}/04_feature/indicators.parquet").load()
     pd.testing.assert_frame_equal(in_a_notebook, saved_table(out, "indicators", good))
 
-    assert f"Starting from run {good.run_id}" in kedro_run("reporting", out, raw)
+    printed = kedro_run("reporting", out, raw)
+    assert f"Starting from run {good.run_id}" in printed
     again = saved_table(out, "watchlist")
     pd.testing.assert_frame_equal(again, saved_table(out, "watchlist", good))
 
@@ -95,6 +96,8 @@ def test_two_runs_at_once_each_stay_whole(out, raw):
     for run in raced:
         scores = saved_table(out, "scores", run)
         assert scores.equals(alone) == (run.parameters["seed"] == 0)
+        fits = run.fits["cascade.backtest"]
+        assert (fits.fitted, fits.reused) == ((0, 3) if run.parameters["seed"] == 0 else (3, 0))
         latest = scores.query("model == 'cascade' and fiscal_year == fiscal_year.max()")
         both = saved_table(out, "watchlist", run).dropna(subset="risk").merge(latest, on="firm_id")
         assert len(both) > 150
@@ -122,6 +125,8 @@ def test_a_full_disk_gives_a_message_and_no_partial_file(out, raw):
 def test_a_run_is_reproduced_unless_its_files_changed(first, out):
     run_id = latest_run(out).run_id
     assert "the scores among them, are identical" in reproduce(out, run_id).stdout
+    again = next(all_runs(out))
+    assert (again.reproduces, again.fits) == (run_id, {})
     file = next((first / "raw").rglob("*.csv"))
     contents = file.read_bytes()
     try:
