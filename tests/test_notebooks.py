@@ -19,24 +19,37 @@ def out(tmp_path_factory):
     return folder
 
 
-def outputs_of(name, output_dir):
+def outputs_of(name, key, value):
     notebook = nbformat.read(NOTEBOOKS / name, as_version=4)
-    (setting,) = (cell for cell in notebook.cells if cell.source.startswith("OUTPUT_DIR ="))
-    setting.source = f"OUTPUT_DIR = {str(output_dir)!r}"
+    (setting,) = (cell for cell in notebook.cells if cell.source.startswith(f"{key} ="))
+    setting.source = f"{key} = {value}"
     NotebookClient(notebook, timeout=300).execute(cwd=NOTEBOOKS)
     return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
 
 def test_the_tour_shows_tables_and_a_plot(out):
-    shown = [output.get("data", {}) for output in outputs_of("catalog_tour.ipynb", out)]
+    shown = [
+        output.get("data", {})
+        for output in outputs_of("catalog_tour.ipynb", "OUTPUT_DIR", repr(str(out)))
+    ]
     assert any("image/png" in data for data in shown)
     assert any("peer median" in data.get("text/html", "") for data in shown)
 
 
 def test_one_firms_contributions_give_its_risk(out):
-    printed = "".join(output.get("text", "") for output in outputs_of("one_firm.ipynb", out))
+    printed = "".join(
+        output.get("text", "")
+        for output in outputs_of("one_firm.ipynb", "OUTPUT_DIR", repr(str(out)))
+    )
     added_up, listed = re.findall(r"(?:contributions|watchlist): ([\d.]+)%", printed)
     assert float(added_up) == pytest.approx(float(listed), abs=1e-3)
+
+
+def test_the_librarys_notebook_goes_from_files_to_a_watchlist():
+    quick = {"horizons": 2, "n_jobs": 1, "demo": {"firms": 200}, "backtest": {"any_day": False}}
+    outputs = outputs_of("from_files_to_watchlist.ipynb", "FOLDER", f"None; SETTINGS = {quick}")
+    shown = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
+    assert all(word in shown for word in ("average_precision", "forecast", "before"))
 
 
 def test_scoring_the_training_folder_gives_the_same_watchlist(out):

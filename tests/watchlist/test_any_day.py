@@ -162,3 +162,15 @@ def test_changes_since_the_last_list():
     designated = events.query("kind == 'designated' and '2021-04-30' < date <= '2022-03-01'")
     assert kinds["designated"] == set(designated["firm_id"])
     assert changed.loc[list(kinds["new_alert"]), "detail"].str.startswith("New ").all()
+
+
+def test_a_source_without_dates_counts_only_from_its_scoring_date():
+    study = study_of(market())
+    source = (
+        market()
+        .firms[["firm_id"]]
+        .merge(pd.DataFrame({"fiscal_year": [2020, 2021], "fee": 1.0}), "cross")
+    )
+    study.recipe = replace(study.recipe, sources=[source])
+    seen = model()._scoring(study, "2022-04-10").indicators().groupby("fiscal_year")["fee"].count()
+    assert seen[2020] > 0 == seen[2021]

@@ -1,15 +1,18 @@
 """How a panel is made from the canonical tables, so that it can be made again for any day."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import pandas as pd
+from pandas.api.types import is_integer_dtype
 
 from forewarn.errors import ForewarnError
 from forewarn.features.indicators import indicator_table
 from forewarn.features.inputs import with_earlier_years
 from forewarn.features.signals import signal_features
 from forewarn.indicators import Indicator
+from forewarn.indicators.reports import scoring_dates
 from forewarn.rules import Rule
 from forewarn.sources.signal_config import SignalTable
 from forewarn.tables import KEY, Market
@@ -37,6 +40,16 @@ class Recipe:
     signals: Sequence[SignalTable] = ()
     sources: Sequence[pd.DataFrame] = ()
     steps: Sequence[PanelStep] = ()
+
+    def vouched_for(self, scoring_date: str) -> Self:
+        """For use on other days. A source without dates is known to be public only by that one."""
+        dated = [
+            table
+            if "available_on" in table or not is_integer_dtype(table.get("fiscal_year"))
+            else table.assign(available_on=scoring_dates(table["fiscal_year"], scoring_date))
+            for table in self.sources
+        ]
+        return replace(self, sources=dated)
 
     def indicator_table(
         self, rows: pd.DataFrame, market: Market, through: int = 9

@@ -144,6 +144,7 @@ def for_any_day(
     by_date = {model.scoring_date: compared}
     if not (history.config.any_day and model.provenance["dated"]):
         return model, _accuracy(compared, by_date, trainer.seed)
+    history = replace(history, recipe=history.recipe.vouched_for(model.scoring_date))
     months = _interim_months(history.rows, history.market.statements)
     opens = date_of(0) if months else model.scoring_date
     if opens != model.scoring_date:

@@ -39,7 +39,7 @@ def recipe_of(model: Forecaster, given: Recipe) -> Recipe:
         indicators[name] = known.model_copy(update={"formula": formula})
     bundled = list(given.rules) == exchange_rules()
     rules = [Rule(**entry) for entry in model.rules] if bundled else given.rules
-    return replace(given, indicators=indicators, rules=rules)
+    return replace(given.vouched_for(model.scoring_date), indicators=indicators, rules=rules)
 
 
 def _learned_from(model: Forecaster, inputs: pd.DataFrame) -> list[str]:

@@ -55,7 +55,9 @@ def backtest_rival(
 ) -> pd.DataFrame:
     """A model that is only compared needs no final fit, nor scores whose outcome is still open."""
     measured = measured_folds(folds)
-    return _trainer(settings).backtest(name, config, X, measured if len(measured) else folds)[0]
+    return _trainer(settings).backtest(
+        name, config, X, measured if len(measured) else folds, final_fits=False
+    )[0]
 
 
 def gather_scores(
