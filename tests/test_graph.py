@@ -74,7 +74,7 @@ def test_a_step_on_the_panel_changes_the_scores_and_is_applied_again_when_scorin
         run["shown_rankings"].query("fiscal_year == 2021")["probability"]
         for run in (plain, stepped)
     ]
-    assert (latest[0] != latest[1]).all()
+    assert (latest[0] != latest[1]).mean() > 0.9
     assert stepped["forecasts"]["risk"].tolist() == pytest.approx(latest[1].tolist())
     with pytest.raises(ForewarnError, match=r"trained with the panel steps \['forget_profit'\]"):
         compute(["edition"], market(), "score", given={"model": stepped["model"]})

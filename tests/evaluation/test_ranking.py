@@ -10,7 +10,7 @@ from forewarn.models.building import ModelConfig
 from forewarn.pipeline_registry import register_pipelines
 from forewarn.watchlist.ranking import MIN_RECORD, as_shown, rankings, with_blend
 from forewarn.watchlist.training import gather_scores
-from tests.replication import studies
+from tests.replication import setups
 
 STATUSES = pd.DataFrame(
     {"firm_id": ["000000"], "fiscal_year": 2010, "status": "forecast", "warned": False}
@@ -120,7 +120,7 @@ def test_no_pipeline_takes_its_watchlist_from_a_rule_of_thumb():
 
 
 def test_rivals_are_fitted_only_where_they_are_measured():
-    folds = studies.folds(studies.panel(3))
+    folds = setups.folds(setups.panel(3))
     folds.loc[folds["fiscal_year"] == 2007, "label"] = np.nan
     folds.loc[folds["fold"] == 2005, "reported"] = False
     pd.testing.assert_frame_equal(measured_folds(folds), folds[folds["fold"] == 2006])

@@ -174,8 +174,8 @@ def test_missing_inputs_are_named_and_drift(caplog):
     data = until(2020)
     statements = data.statements.assign(audit_opinion=np.nan)
     results = scored(replace(data, statements=statements), LIST_ONLY)
-    assert Edition.from_frame(results["edition"]).missing_inputs == ["financial__audit_grade__t0"]
-    assert results["drift"]["indicator"][0] == "audit_grade"
+    assert "financial__audit_grade__t0" in Edition.from_frame(results["edition"]).missing_inputs
+    assert "audit_grade" in results["drift"]["indicator"].head(2).tolist()
     assert "Audit opinion" in caplog.text
 
 

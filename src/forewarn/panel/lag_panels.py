@@ -40,4 +40,5 @@ def each_row_once(lag_panels: Iterable[pd.DataFrame], panel: pd.DataFrame) -> pd
         keys = pd.MultiIndex.from_frame(table[KEY])
         parts.append(table[~keys.isin(taken)])
         taken = taken.append(keys[~keys.isin(taken)])
-    return pd.concat(parts, ignore_index=True)
+    rows = pd.concat(parts, ignore_index=True)
+    return rows[panel.columns.union(rows.columns, sort=False)]
