@@ -93,7 +93,7 @@ def test_key_figures_give_the_parents_profit_and_only_fill_gaps(tmp_path):
 
 def test_a_supplement_above_the_income_statement_does_not_replace_it(tmp_path):
     lines = "经营活动产生的现金流量净额,1\n净利润,2\n财务费用,3\n其他,0\n营业收入,9\n财务费用,4"
-    write(tmp_path, "600298.csv", f"项目,2019年\n{lines}\n利润总额,6\n四、净利润,5")
+    write(tmp_path, "600298.csv", f"安琪酵母,2019年\n{lines}\n利润总额,6\n四、净利润,5")
     assert only(tmp_path, "finance_expense", "net_profit") == [[4, 5]]
 
 
@@ -124,6 +124,8 @@ def test_a_date_of_publication_counts_unless_it_is_a_later_reports(tmp_path):
         ("报告日期,2019,2018-13-31\n资产总计,5,6", "column 3: '2018-13-31' is not a date"),
         ("报告日期,2019\n资产总计,5\n资产总计,6", "differs from the other 资产总计"),
         ("报告日,资产总计\n2019,5\n,6", "row 3, column 报告日: the empty cell"),
+        ("报告日,资产总计,币种\n2019,5,CNY.", "column 币种: 'CNY.' is not a currency"),
+        ("科目,期末余额,期初余额\n应收票据,2019,7\n存货,5,6", "has none of the fields"),
         ("报告日,资产总计(万美元)\n2019,5", "no usable row .*not in yuan: 1"),
         ("证券代码,净利润[报告期] 去年年报[单位] 元\n1,5", "去年年报 names no date"),
         ("业绩快报\n报告期,净利润\n2019,5", "holds forecasts or flash reports"),

@@ -114,7 +114,7 @@ def _periods(layout: Layout, rows: pd.DataFrame, selection: Selection) -> pd.Dat
     dates = [] if layout.role is Role.PUBLICATION else ["published_on"]
     reasons = {
         "parent company only": about["scope"].fillna("A") != "A",
-        "not in yuan": about["currency"].fillna("CNY").str.upper() != "CNY",
+        "not in yuan": about["currency"].fillna("CNY") != "CNY",
         "opening figures dated 1 January": end.is_year_start,
         "not a quarter end": ~end.is_quarter_end,
         "interim period": (end.month != 12) & (layout.role in ANNUAL),

@@ -49,7 +49,7 @@ ITEMS: Columns = {
 def _industrial(rows: pd.DataFrame, drop: Drop) -> pd.DataFrame:
     for column, standard in STANDARD.items():
         if column in rows:
-            other = rows[column].fillna(standard).str.upper() != standard
+            other = rows[column].fillna(standard) != standard
             rows = drop(rows, other, f"{column} is not {standard}").drop(columns=column)
     return rows
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from forewarn.sources.formats import cells
+from forewarn.sources.formats.units import FOREIGN, squeezed
 from forewarn.sources.layouts.layout import OWN, Layout, Role, normalise
 from forewarn.tables import ADVERSE_OR_DISCLAIMED, CLEAN, EMPHASIS, QUALIFIED
 
@@ -14,13 +15,17 @@ DATES = {
     *("published_on", "version_on", "listed_on", "left_on"),
 }
 TEXTS = {
-    *("name", "name_before", "industry", "format", "state", "status", "currency", "report"),
-    *("new_code", "report_type", "update_flag", "indfmt", "datafmt", "consol", "popsrc"),
+    *("name", "name_before", "industry", "format", "state", "status", "report"),
+    *("new_code", "report_type", "update_flag"),
 }
 # Fields of coded values: what each must match, and what to tell the user if it does not.
 CODES = {
     "scope": ("[A-D]", "is not a report type. Use A for consolidated and B for parent."),
     "change": ("[ABCDSTX]{2}", "is not a change of status, which is two letters such as AB."),
+    **dict.fromkeys(
+        ["indfmt", "datafmt", "consol", "popsrc"],
+        (r"\w+", "is not one of Compustat's codes, such as INDL. Correct the cell."),
+    ),
 }
 NEVER_EMPTY = {"firm_id", "period_end", "date", "change", "new_code"}
 DISCLAIMER = "无法|拒绝|disclaim|unable"
@@ -67,9 +72,11 @@ def _parse(name: str, raw: pd.Series, layout: Layout, notation: Notation) -> pd.
     if name in DATES:
         return cells.dates(raw, notation.day_first)
     if name in CODES:
-        text, (pattern, problem) = cells.texts(raw).str.upper(), CODES[name]
+        text, (pattern, problem) = cells.map_distinct(cells.texts(raw), _code, "str"), CODES[name]
         cells.reject(text.notna() & ~text.str.fullmatch(pattern), raw, problem)
         return text
+    if name == "currency":
+        return cells.map_distinct(cells.texts(raw), currency, "str")
     if name == "audit_opinion":
         return cells.map_distinct(cells.texts(raw), opinion, "float64")
     if name == "audit_disclaimed":
@@ -85,6 +92,20 @@ def _is_category(name: str, raw: pd.Series, layout: Layout) -> bool:
     return name.startswith(OWN) and (
         normalise(name.removeprefix(OWN)) in layout.categorical or not cells.mostly_numbers(raw)
     )
+
+
+def _code(text: str) -> str:
+    return squeezed(text).upper()
+
+
+def currency(text: str) -> str:
+    """CNY for the yuan by any name. A report in any other currency is left out."""
+    code = _code(text)
+    if re.fullmatch("人民币元?|元|RMB", code):
+        return "CNY"
+    if not re.fullmatch(f"[A-Z]{{3}}|{FOREIGN}", code):
+        raise ValueError("is not a currency. Write it as CNY or USD.")
+    return code
 
 
 def opinion(text: str) -> int | None:

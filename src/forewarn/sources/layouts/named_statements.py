@@ -23,7 +23,7 @@ from forewarn.sources.formats import cells
 from forewarn.sources.formats.sheets import Sheet
 from forewarn.sources.formats.units import FOREIGN, stated_unit
 from forewarn.sources.layouts import line_names as names
-from forewarn.sources.layouts.fields import is_disclaimer, opinion
+from forewarn.sources.layouts.fields import currency, is_disclaimer, opinion
 from forewarn.sources.layouts.layout import Layout, Tables, normalise
 from forewarn.sources.layouts.shapes import Column, Reports, find_reports, text
 
@@ -31,7 +31,7 @@ Fields = dict[str, np.ndarray]
 NO_FIRM = (
     "names no firm: put its code in a column 证券代码, or in the name of the file or its folder"
 )
-# Sina writes 0 for a line that a report does not have. Its button's files have this corner.
+# Sina writes 0 for a line that a report does not have. Its files begin with this word.
 ZERO_IS_BLANK = "报表日期"
 # Tonghuashun writes False for it.
 BLANK = frozenset(["False", "FALSE"])
@@ -106,11 +106,7 @@ def _required(convert: Callable[[str], object], cell: str) -> object:
 
 def _scope(cell: str) -> str:
     """CSMAR's letter. Restated, opening and single-quarter figures are not the report either."""
-    return "B" if re.search("母公司|调整|期初|单季|^[B-D]$", cell.replace("调整前", "")) else "A"
-
-
-def _currency(cell: str) -> str:
-    return "CNY" if re.match("(?i)人民币|rmb|元", cell) else cell
+    return "B" if re.search("母公司|调整|期初|单季|^[B-Db-d]$", cell.replace("调整前", "")) else "A"
 
 
 @lru_cache(maxsize=4096)
@@ -124,7 +120,7 @@ def _about(reports: Reports, day_first: bool | None) -> Fields:
         "firm_id": partial(_required, str),
         "period_end": partial(_required, partial(_date, day_first)),
         "published_on": partial(_date, day_first),
-        "currency": _currency,
+        "currency": currency,
         "scope": _scope,
         "unit": str,
         "audit_opinion": opinion,

@@ -160,7 +160,7 @@ def _standard_versions(rows: pd.DataFrame, drop: Drop) -> pd.DataFrame:
         return rows
     order = rows.reindex(columns=list(VERSIONS)).assign(report_type=tushare.preference(rows))
     for column, standard in compustat.STANDARD.items():
-        order[column] = order[column].astype("str").str.upper() != standard
+        order[column] = order[column].astype("str") != standard
     rank = order.groupby(list(order), dropna=False).ngroup()
     later = rank > rank.groupby([rows[key] for key in PERIOD]).transform("min")
     return drop(rows, later, "other version or format of the report").drop(columns=present)

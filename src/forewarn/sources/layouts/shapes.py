@@ -23,8 +23,8 @@ from forewarn.sources.layouts.line_names import Line, line
 
 # So that a whole market's cells are never all held as Python objects.
 CHUNK_ROWS = 20_000
-# What heads the names of the lines, unless nothing does.
-CORNER = r"^$|科目|项目|指标|报告|报表|日期|年度|期间|单位|名称|(?i:^unnamed|^item)"
+# A statement names a line that is read within so many rows.
+FIRST_ROWS = 200
 
 
 class Column(NamedTuple):
@@ -82,7 +82,7 @@ def find_reports(sheet: Sheet, at: int) -> Iterator[Reports]:
     }
     if any(found.is_amount for found in lines.values()):
         shape = _wide(sheet, at, lines) if _is_wide(lines) else _across(sheet, at, lines)
-    elif periods and any(re.search(CORNER, text(cell)) for cell in header[: periods[0]]):
+    elif periods and _heads_periods(sheet, at, periods):
         shape = _down(sheet, at, lines, periods)
     else:
         return
@@ -90,8 +90,21 @@ def find_reports(sheet: Sheet, at: int) -> Iterator[Reports]:
     power = unit_in_titles([*remarks, [], *sheet.top[at + 1 :]], len(remarks))
     foreign = any(re.search(FOREIGN, str(cell)) for row in remarks for cell in row)
     for columns, rows in shape:
-        if any(column.line.is_amount for column in columns):
+        # Tables of prices and shareholders give the share capital too.
+        if {c.line.field for c in columns if c.line.is_amount} - {"share_capital"}:
             yield Reports(sheet.name, columns, rows, power, foreign)
+
+
+def _heads_periods(sheet: Sheet, at: int, periods: list[int]) -> bool:
+    """Whether a row is mostly quarter ends, and lines are named below and to the left of them."""
+    days = [_day(cell) for cell in sheet.top[at][periods[0] :] if cell != ""]
+    ends = sum(bool(day and (day.month, day.day) in cells.REPORT_NAMES) for day in days)
+    # Further down, a row of figures could pass for years or Excel's numbers of days.
+    if not ends or (at and 2 * ends <= len(days)):
+        return False
+    below = islice(sheet.rows(), at + 1, FIRST_ROWS)
+    named = (_line(cell) for _, row in below for cell in row[: periods[0]])
+    return any(found and found.is_amount for found in named)
 
 
 def _is_wide(lines: dict[int, Line]) -> bool:
@@ -190,8 +203,7 @@ def _down(sheet: Sheet, at: int, lines: dict[int, Line], periods: list[int]) -> 
         found = _with_unit(found, row[about["unit"]]) if "unit" in about else found
         firm = row[about["firm_id"]] if "firm_id" in about else None
         by_firm[firm].append(Column(found, text(title), [row[i] for i in periods], number))
-    if by_firm:
-        _refuse_bad_period(sheet, at, periods)
+    _refuse_bad_period(sheet, at, periods)
     ends = _named("报告期", [header[i] for i in periods], at + 1)
     for firm, columns in by_firm.items():
         named = [] if firm is None else [_constant("证券代码", firm, len(periods))]
