@@ -28,7 +28,7 @@ def main(count=40):
     logging.disable(logging.INFO)
     market = demo_market()
     names = ["outcomes", "folds", "panel", "target", "statuses", "further_targets"]
-    made = compute(names, market, horizons=2, backtest={"first_year": 2018})
+    made = compute(names, market, horizons=2, backtest={"first_year": 2019})
     panel, outcomes = made["panel"], made["outcomes"]
     event = panel[KEY].merge(outcomes[KEY].assign(y=label(outcomes, 2)), how="left")["y"].fillna(0)
     findings, rejections = Counter(), Counter()
