@@ -17,4 +17,4 @@ def demo():
     planted, noise = np.random.default_rng(1).normal(size=(2, len(event)))
     financial = made["panel"].assign(planted=planted + 2.5 * event, noise=noise)
     tables = {"financial": financial, "sentiment": made["sentiment"], "text": made["tokens"]}
-    return made | {"tables": tables, "firms": market.firms}
+    return made | {"tables": tables, "firms": market.firms, "market": market}

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
 
+import forewarn
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.metrics import FirmBootstrap
 from forewarn.features.imputer import PanelImputer
@@ -16,6 +17,7 @@ from forewarn.research.paired import delong, finding, paired_differences
 from forewarn.research.variables import choose_variables
 from forewarn.tables import Provenance
 from forewarn.watchlist.training import Trainer
+from tests.in_memory import compute
 
 LOGIT = ModelConfig(
     estimator="forewarn.models.baselines.logit",
@@ -128,6 +130,39 @@ def test_a_gap_that_betrays_the_outcome_is_flagged_and_can_be_left_out(demo):
     assert whole.tests["finding"].item() == "helps"
     assert "ablation.rows=known" in whole.tables.exhibits[0].note
     assert known.tests["finding"].item() == "unproven"
+
+
+def test_text_is_tested_as_a_whole(demo):
+    found = _ablate(demo, variables="text", rows="known")
+    assert "Wording of the firm's documents" in found.verdict
+    assert found.differences["difference"].abs().max() > 0
+
+
+def test_a_flat_table_gets_random_folds_and_counts_each_row_once(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(300, 3)), columns=["x", "y", "z"])
+    table["failed"] = (table["x"] + table["y"] + rng.normal(size=300) > 1.5) * 1
+    table.to_csv(tmp_path / "flat.csv", index=False)
+    study = forewarn.load(
+        tmp_path, n_jobs=1, sources={"tables": [{"file": "flat.csv", "event": "failed"}]}
+    )
+    found = study.ablation("x", "logit", seeds=1)
+    assert found.tests[["finding", "rows"]].to_numpy().tolist() == [["helps", 300]]
+    assert found.by_year.empty
+    assert "not out of time" in found.tables.exhibits[0].note
+    assert study.regression("x", controls="y").fits["rows"].tolist() == [300] * 3
+
+
+def test_the_pipelines_write_their_tables_in_the_reports_language(demo):
+    settings = {"horizons": 2, "backtest": {"first_year": 2020}, "report": {"language": "zh"}}
+    settings["ablation"] = {"variables": "made_a_loss", "models": "logit", "seeds": 1}
+    settings["regression"] = {"variables": "made_a_loss"}
+    made = compute(["ablation", "ablation_report"], demo["market"], "ablation", **settings)
+    columns = ["model", "horizon", "measure", "with", "without", "difference", "low", "high"]
+    assert list(made["ablation"]) == columns
+    assert "DeLong 检验（模拟数据 simulated）" in made["ablation_report"].decode()
+    made = compute(["regression_report"], demo["market"], "regression", **settings)
+    assert "年度固定效应" in made["regression_report"].decode()
 
 
 def test_a_matched_ablation_is_named_as_such(demo):

@@ -1,1 +1,6 @@
-# docs/research.md lists the parameters under ablation and regression.
+# docs/research.md lists the others.
+ablation:
+  variables: [own]
+  models: [cascade]
+regression:
+  variables: [own]

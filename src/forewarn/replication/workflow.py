@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from forewarn.columns import FINANCIAL, TEXT
+from forewarn.columns import FINANCIAL
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.folds import headline
 from forewarn.evaluation.store import FitStore
@@ -120,7 +120,7 @@ def _described_values(
     chosen = choose_variables(
         config.variables, tables, words.indicators, parameter, all_needed=False
     )
-    values = values_of([v for v in chosen if v.feature_set != TEXT], task.rows, tables)
+    values = values_of(chosen, task.rows, tables)
     values = values.select_dtypes(["number", "bool"])
     values = values.loc[:, values.nunique() > 1]
     if values.columns.empty:

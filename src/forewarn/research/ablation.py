@@ -16,13 +16,14 @@ from forewarn.evaluation.validation import backtest_rows, measurable
 from forewarn.indicators import INDICATORS, Indicator
 from forewarn.models.building import ModelConfig, build_estimator
 from forewarn.reporting.config import Language
-from forewarn.reporting.words import Words
+from forewarn.reporting.watchlist import readers_words
 from forewarn.research.ablation_tables import AblationTables, ablation_booklet
 from forewarn.research.booklet import Booklet
 from forewarn.research.config import AblationConfig
 from forewarn.research.matching import Matching
 from forewarn.research.paired import delong, finding, paired_differences
 from forewarn.research.variables import Tables, choose_variables, values_of
+from forewarn.sources.signal_config import SignalTable
 from forewarn.tables import KEY, Provenance
 from forewarn.watchlist.training import Trainer, model_inputs
 
@@ -110,13 +111,19 @@ def _known_rows(variables: Sequence[Column], tables: Tables) -> pd.MultiIndex:
     """The firm-years that have a value of at least one of the variables."""
     rows = tables[FINANCIAL][KEY]
     keys = pd.MultiIndex.from_frame(rows)
-    known = (
-        values_of([v for v in variables if v.feature_set != TEXT], rows, tables).notna().any(axis=1)
-    )
+    known = values_of(variables, rows, tables).notna().any(axis=1)
     if any(variable.feature_set == TEXT for variable in variables):
         documents = tables.get(TEXT, ())
         known |= keys.isin(pd.MultiIndex.from_frame(documents[KEY])) if len(documents) else True
     return keys[known]
+
+
+def _measured(folds: pd.DataFrame, horizons: Sequence[int]) -> pd.DataFrame:
+    """The backtest's folds at these horizons. One without an event to score is refused."""
+    folds = folds[folds["horizon"].isin(horizons)]
+    for horizon in horizons:
+        measurable(folds[(folds["horizon"] == horizon) & folds["reported"] & ~folds["training"]])
+    return measured_folds(folds).astype(_KEY_TYPES)
 
 
 def _plan(
@@ -204,6 +211,7 @@ def ablate(
     provenance: Provenance,
     indicators: Mapping[str, Indicator] = INDICATORS,
     alerts: AlertConfig | None = None,
+    signals: Sequence[SignalTable] = (),
     language: Language = "en",
 ) -> Ablation:
     """Backtest models with and without the chosen variables, and say whether those help.
@@ -230,6 +238,8 @@ def ablate(
         The bundled indicators and the user's, by id.
     alerts
         Where recall is measured. In a matched sample, as many rows are alerts as are events.
+    signals
+        The entries of ``sources.signals``, which give their columns' titles.
     language
         Of the verdict and the tables.
     """
@@ -237,11 +247,7 @@ def ablate(
     variables = choose_variables(config.variables, tables, indicators, "ablation.variables")
     matching = Matching.of(config, tables, firms, indicators, "ablation")
     alerts = AlertConfig(capacity=1 / (1 + matching.k)) if matching else alerts or AlertConfig()
-    folds = folds[
-        folds["horizon"].isin(config.tested_horizons(folds["horizon"].unique(), provenance))
-    ]
-    measurable(folds[folds["reported"] & ~folds["training"]].dropna(subset="label"))
-    folds = measured_folds(folds).astype(_KEY_TYPES)
+    folds = _measured(folds, config.tested_horizons(folds["horizon"].unique(), provenance))
     plan = _plan(folds, _known_rows(variables, tables), config, matching)
     trainers = [replace(trainer, seed=trainer.seed + n) for n in range(config.seeds)]
     inputs = partial(model_inputs, rows=outcomes, tables=tables, known=indicators)
@@ -251,9 +257,8 @@ def ablate(
         for part in _score_sides(name, entry, variables, inputs, tables, plan, trainers)
     ).reset_index(drop=True)
     differences, by_year, tests = _compare(scores, trainer.seed)
-    shown = AblationTables(
-        config, variables, provenance, alerts, matching, Words(language, indicators)
-    )
+    words = readers_words(language, indicators, signals, provenance.event == "st")
+    shown = AblationTables(config, variables, provenance, alerts, matching, words)
     tests["verdict"] = shown.verdicts(differences, tests)
     exhibits = shown.exhibits(differences, by_year, tests, plan)
     exhibits += shown.balance(folds, plan, tables)

@@ -157,14 +157,15 @@ class AblationTables:
 
     def balance(self, folds: pd.DataFrame, plan: pd.DataFrame, tables: Tables) -> list[Exhibit]:
         """For a matched sample, each horizon's scored rows before and after matching."""
+        if self.matching is None:
+            return []
         shown = []
-        for horizon, matched in plan[~plan["training"]].groupby("horizon") if self.matching else ():
+        for horizon, matched in plan[~plan["training"]].groupby("horizon"):
             scored = folds["fold"].isin(matched["fold"]) & ~folds["training"]
             rows = folds[scored & (folds["horizon"] == horizon)].dropna(subset="label")
             rows = rows.drop_duplicates(KEY)
-            values = values_of([v for v in self.variables if v.feature_set != TEXT], rows, tables)
+            values = values_of(self.variables, rows, tables)
             index = rows.index.intersection(matched.index)
-            assert self.matching
             shown.append(
                 self.matching.balance(self._panel(horizon), rows, index, values, self.words)
             )

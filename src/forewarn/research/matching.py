@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
-from forewarn.columns import FINANCIAL, TEXT
+from forewarn.columns import FINANCIAL
 from forewarn.errors import ForewarnError
 from forewarn.exhibits import Exhibit
 from forewarn.indicators import Indicator
@@ -63,7 +63,7 @@ class Matching:
             return None
         parameter, rows = f"{section}.match_on", tables[FINANCIAL][KEY]
         chosen = choose_variables([config.match_on], tables, indicators, parameter)
-        size = values_of([v for v in chosen if v.feature_set != TEXT], rows, tables)
+        size = values_of(chosen, rows, tables)
         if len(chosen) > 1 or size.select_dtypes("number").empty:
             raise ForewarnError(f"{parameter} must name one variable that is a number.")
         facts = rows.assign(size=size.iloc[:, 0].astype(float))

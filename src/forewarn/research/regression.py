@@ -9,6 +9,7 @@ from forewarn.exhibits import Exhibit
 from forewarn.indicators import INDICATORS, Indicator
 from forewarn.panel.labels import HORIZONS, label
 from forewarn.reporting.config import Language
+from forewarn.reporting.watchlist import readers_words
 from forewarn.reporting.words import Words
 from forewarn.research.booklet import Booklet
 from forewarn.research.booklet.layout import figure, stars
@@ -26,6 +27,7 @@ from forewarn.research.regression_sample import (
     context_of,
 )
 from forewarn.research.variables import Tables, values_of, winsorised
+from forewarn.sources.signal_config import SignalTable
 from forewarn.tables import KEY, Provenance
 
 # The roles that each column of the table holds. A hazard's duration is in all of them.
@@ -181,6 +183,7 @@ def regress(
     provenance: Provenance,
     horizons: Iterable[int] = HORIZONS,
     indicators: Mapping[str, Indicator] = INDICATORS,
+    signals: Sequence[SignalTable] = (),
     language: Language = "en",
 ) -> Regression:
     """A logit or discrete-time hazard of the event on the chosen variables and controls.
@@ -203,10 +206,13 @@ def regress(
         Those of the run. Of all five, only the headline one is taken unless ``config`` says so.
     indicators
         The bundled indicators and the user's, by id.
+    signals
+        The entries of ``sources.signals``, which give their columns' titles.
     language
         Of the tables.
     """
-    words, outcomes = Words(language, indicators), outcomes.reset_index(drop=True)
+    words = readers_words(language, indicators, signals, provenance.event == "st")
+    outcomes = outcomes.reset_index(drop=True)
     chosen = choose_roles(config, tables, indicators)
     values = values_of(list(chosen), outcomes, tables)
     context = context_of(config, outcomes, tables, firms, provenance.dated)

@@ -90,7 +90,11 @@ def choose_variables(
 
 
 def values_of(variables: Sequence[Column], rows: pd.DataFrame, tables: Tables) -> pd.DataFrame:
-    """The variables for each of ``rows``, on its index, under their names in a model's X."""
+    """The variables for each of ``rows``, on its index, under their names in a model's X.
+
+    The text set has no one value, and is left out.
+    """
+    variables = [variable for variable in variables if variable.feature_set != TEXT]
     keys = pd.MultiIndex.from_frame(rows[KEY])
     parts: dict[str, pd.Series] = {}
     for feature_set in dict.fromkeys(variable.feature_set for variable in variables):

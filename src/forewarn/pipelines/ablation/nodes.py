@@ -1,4 +1,5 @@
 import logging
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -14,6 +15,7 @@ from forewarn.research.ablation_tables import ablation_booklet
 from forewarn.research.booklet import Booklet
 from forewarn.research.config import AblationConfig, RegressionConfig
 from forewarn.research.regression import regress, regression_booklet
+from forewarn.sources.signal_config import SignalTable
 from forewarn.tables import Provenance
 from forewarn.watchlist.training import Trainer
 
@@ -38,6 +40,7 @@ def compare_with_and_without(
     provenance: Provenance,
     imputer: PanelImputer,
     own_indicators: list[Indicator],
+    signals: Sequence[SignalTable],
     alerts: AlertConfig,
     language: Language,
     seed: int,
@@ -57,6 +60,7 @@ def compare_with_and_without(
         provenance=provenance,
         indicators=with_own(own_indicators),
         alerts=alerts,
+        signals=signals,
         language=language,
     )
     return found.differences, found.by_year, found.tests, found.scores, [*found.tables.exhibits]
@@ -78,6 +82,7 @@ def fit_regressions(
     provenance: Provenance,
     horizons: list[int],
     own_indicators: list[Indicator],
+    signals: Sequence[SignalTable],
     language: Language,
     **tables: pd.DataFrame,
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[Exhibit]]:
@@ -89,6 +94,7 @@ def fit_regressions(
         provenance=provenance,
         horizons=horizons,
         indicators=with_own(own_indicators),
+        signals=signals,
         language=language,
     )
     return found.coefficients, found.fits, [*found.tables.exhibits]

@@ -13,6 +13,7 @@ FITTING = named(
     "folds", "imputer", "params:models", "params:seed", "params:n_jobs", "params:cluster"
 )
 FITTING |= {"store": "fit_store"}
+_SIGNALS = {"signals": "params:sources.signals"}
 
 
 def _files(name: str) -> list[str]:
@@ -20,7 +21,7 @@ def _files(name: str) -> list[str]:
 
 
 def create_pipeline() -> Pipeline:
-    inputs = SAMPLE | FITTING | named("statuses", "further_targets", "params:alerts")
+    inputs = SAMPLE | FITTING | named("statuses", "further_targets", "params:alerts") | _SIGNALS
     tables = ["ablation", "ablation_by_year", "ablation_tests", "ablation_scores"]
     steps = [
         Node(
@@ -40,7 +41,7 @@ def create_pipeline() -> Pipeline:
 
 
 def regression_pipeline() -> Pipeline:
-    inputs = {"config": "params:regression", "horizons": "params:horizons"}
+    inputs = named("params:horizons") | _SIGNALS | {"config": "params:regression"}
     steps = [
         Node(
             nodes.fit_regressions,
