@@ -28,6 +28,9 @@ logger = logging.getLogger(__name__)
 # Bytes. Reading in one piece is quicker, but needs more than twice the table's size.
 _READ_WHOLE_UNDER = 200e6
 
+# A row group is held whole while it is written.
+ROW_GROUP_BYTES = 2**26
+
 # kedro-viz picks a preview's form by the name of its return type.
 TablePreview = NewType("TablePreview", dict[str, Any])
 ImagePreview = NewType("ImagePreview", str)
@@ -111,8 +114,13 @@ class TableDataset(RunDataset):
         # Floats seldom repeat, but the bytes of their exponents do, once they lie together.
         floats = [str(name) for name in data.select_dtypes("floating")]
         others = [str(name) for name in data.select_dtypes(exclude="floating")]
+        row_bytes = data.memory_usage(deep=True).sum() / max(len(data), 1)
         data.to_parquet(
-            path, compression="zstd", use_dictionary=others, use_byte_stream_split=floats
+            path,
+            compression="zstd",
+            use_dictionary=others,
+            use_byte_stream_split=floats,
+            row_group_size=int(ROW_GROUP_BYTES / max(row_bytes, 1)) + 1,
         )
 
     def preview(self, nrows: int = 40) -> TablePreview:

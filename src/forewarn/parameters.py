@@ -99,12 +99,22 @@ def _complaint(error: Any) -> str:
     return f"{key} is not a parameter" + (f"; did you mean {close[0]}?" if close else "")
 
 
+def _reads_tokens_itself(model: ModelConfig) -> bool:
+    """Such a model of the user's would not know what to make of condensed tokens."""
+    takes_text = model.features.sets == "available" or "text" in model.features.sets
+    return model.raw and takes_text and not model.estimator.startswith("forewarn.")
+
+
 def parse_parameters(given: dict[str, Any]) -> Parameters:
     try:
-        return Parameters.model_validate(given)
+        parameters = Parameters.model_validate(given)
     except ValidationError as error:
         complaints = "\n".join(f"  {_complaint(found)}" for found in error.errors())
         raise ForewarnError(f"Bad parameters (see docs/parameters.md):\n{complaints}") from error
+    if any(map(_reads_tokens_itself, parameters.models.values())):
+        text = parameters.text.model_copy(update={"keep_order": True})
+        return parameters.model_copy(update={"text": text})
+    return parameters
 
 
 def changed(parameters: Parameters, **changes: Any) -> Parameters:

@@ -1,12 +1,18 @@
 """CPU time and peak memory from a corpus on disk to the sentiment and TF-IDF features.
 
 usage: python -m tests.benchmarks.text [DOCUMENTS] [parquet|zip]
+       python -m tests.benchmarks.text run FOLDER [DOCUMENTS]
 
 Each document has 10,000 characters, drawn from thousands of Chinese words by Zipf's law.
 A tenth of the corpus is measured first, to show how the time grows.
+
+``run`` gives each report of a demo market a document, and takes the folder through a Kedro run
+whose cascade uses all three feature sets. It prints the peak memory after each step of the run.
 """
 
+import os
 import resource
+import subprocess
 import sys
 import tempfile
 import time
@@ -18,6 +24,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import rjieba
@@ -29,6 +36,7 @@ from forewarn.features.text.terms import TermSelector
 from forewarn.features.text.word_lists import is_chinese, load_word_lists
 from forewarn.indicators import INDICATORS
 from forewarn.sources import read_market
+from forewarn.sources.simulation import DemoConfig, write_demo_market
 
 CHARACTERS = 10_000
 YEARS = range(2008, 2021)
@@ -51,17 +59,35 @@ def texts(count):
     return (stream[start : start + CHARACTERS] for start in starts)
 
 
+def write_parquet(rows, folder):
+    cells = [pa.array([text.encode()], pa.large_string()) for text in texts(len(rows))]
+    table = pa.table(rows).append_column("text", pa.chunked_array(cells))
+    pq.write_table(table, folder / "texts.parquet")
+
+
+def write_market(folder, count):
+    write_demo_market(folder, DemoConfig(firms=count // 12))
+    discussions = folder / "BDT_MDAEmotAnal.csv"
+    reports = pd.read_csv(discussions, dtype=str).sample(count, random_state=0).sort_index()
+    discussions.unlink()
+    years = reports["Enddate"].str[:4].astype(int).to_numpy()
+    write_parquet(pd.DataFrame({"firm_id": reports["Symbol"].array, "fiscal_year": years}), folder)
+
+
 def write_corpus(folder, count, form):
-    rows, corpus = keys(count), texts(count)
+    rows = keys(count)
     sheets = rows.set_axis(["Stkcd", "Accper"], axis=1).assign(A001000000=1)
     sheets.to_csv(folder / "FS_Combas.csv", index=False)
     if form == "parquet":
-        column = pa.chunked_array([pa.array([text.encode()], pa.large_string()) for text in corpus])
-        pq.write_table(pa.table(rows).append_column("text", column), folder / "texts.parquet")
+        write_parquet(rows, folder)
         return
     with zipfile.ZipFile(folder / "reports.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as out:
-        for (firm, year), text in zip(rows.to_numpy(), corpus, strict=True):
+        for (firm, year), text in zip(rows.to_numpy(), texts(count), strict=True):
             out.writestr(f"{firm}_{year}.txt", text)
+
+
+def gigabytes(usage):
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 2**10) / 1e9
 
 
 def to_features(folder):
@@ -70,9 +96,8 @@ def to_features(folder):
 
     def report(stage):
         clock.append(time.process_time())
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        gigabytes = peak * (1 if sys.platform == "darwin" else 2**10) / 1e9
-        print(f"  {stage:22}{clock[-1] - clock[-2]:8.1f} s{gigabytes:7.2f} GB so far", flush=True)
+        peak = gigabytes(resource.getrusage(resource.RUSAGE_SELF))
+        print(f"  {stage:22}{clock[-1] - clock[-2]:8.1f} s{peak:7.2f} GB so far", flush=True)
 
     documents = read_market(folder).documents
     report("reading")
@@ -102,5 +127,27 @@ def main(count=50_000, form="parquet"):
             )
 
 
+def through_kedro(folder, count=50_000):
+    folder = Path(folder).resolve()
+    if not (folder / "input").exists():
+        in_new_process(write_market, folder / "input", int(count))
+    parameters = (
+        f"input_dir={folder}/input,output_dir={tempfile.mkdtemp(dir=folder)},n_jobs=1,horizons=2,"
+        "backtest.first_year=2020,backtest.any_day=false,models.cascade.features.sets=available"
+    )
+    command = ["kedro", "run", "--pipeline=cascade", "--params", parameters]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as run:
+        process, peak = psutil.Process(run.pid), 0
+        os.set_blocking(run.stdout.fileno(), False)
+        while not (ended := os.wait4(run.pid, os.WNOHANG))[0]:
+            peak = max(peak, process.memory_info().rss)
+            if said := run.stdout.read():
+                print(f"{peak / 1e9:.2f} GB until {said.decode().strip()}", flush=True)
+                peak = 0
+            time.sleep(0.1)
+    used = ended[2]
+    print(f"{used.ru_utime + used.ru_stime:.0f} CPU seconds, {gigabytes(used):.2f} GB at most")
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    through_kedro(*sys.argv[2:]) if sys.argv[1:2] == ["run"] else main(*sys.argv[1:])

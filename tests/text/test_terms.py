@@ -3,8 +3,10 @@ import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from forewarn.features.text.features import TOKENS_COLUMN
+from forewarn.features.text.config import TextConfig
+from forewarn.features.text.features import TOKENS_COLUMN, text_tables
 from forewarn.features.text.terms import TermSelector
+from forewarn.models.hybrid.branches import TokenSequences
 from forewarn.watchlist.model_file import load_model, save_model
 
 
@@ -48,3 +50,22 @@ def test_new_words_are_ignored_and_no_text_is_flagged(corpus):
 def test_training_rows_without_text_give_no_terms():
     selector = TermSelector().fit(frame([None] * 10), np.arange(10) % 2)
     assert list(selector.transform(frame(["some words"]))) == ["financial__roa__t0"]
+
+
+def test_a_condensed_corpus_gives_the_same_features(monkeypatch):
+    rng = np.random.default_rng(0)
+    words = ["loss", "weak", "sales", "strong", "debt", "plant"]
+    texts = ["loss sales loss loss", *(" ".join(rng.choice(words, 8)) for _ in range(39))]
+    rows = {"firm_id": [f"{n:02}" for n in range(40)], "fiscal_year": 2019, "text": texts}
+    documents, y = pd.DataFrame(rows).assign(available_on=pd.Timestamp("2020")), np.arange(40) < 9
+    monkeypatch.setattr("forewarn.features.text.features.LARGE_CORPUS", 100)
+    whole, condensed = (
+        text_tables(documents, "04-30", TextConfig(keep_order=keep))[1]["tokens"]
+        for keep in (True, False)
+    )
+    assert (whole[0], condensed[0]) == (texts[0], "loss ×3 sales")
+    tfidf = [TermSelector().fit_transform(frame(tokens), y) for tokens in (whole, condensed)]
+    pd.testing.assert_frame_equal(*tfidf, check_exact=True)
+    sequences = [TokenSequences(tokens, y, 4, 3).transform(tokens) for tokens in (whole, condensed)]
+    assert sequences[0].shape == (40, 3)
+    np.testing.assert_array_equal(*sequences)

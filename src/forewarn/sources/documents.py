@@ -8,11 +8,13 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from forewarn.sources.annual_reports import ReportName, are_pointers
 from forewarn.sources.codes import stock_code
 from forewarn.sources.formats.cells import map_distinct
 from forewarn.sources.layouts.layout import PERIOD, Layout, Role, Tables
+from forewarn.sources.screening import fiscal_years
 from forewarn.sources.selection import Selection
 from forewarn.tables import date_in_year, statutory_deadline
 
@@ -104,7 +106,9 @@ def _screen(
     """The keys and dates of the rows to keep, by position. The text is too large to carry along."""
     name, texts = layout.name, rows["text"].array
     selection.count(name, "read", len(rows))
-    blank = (~rows["text"].str.contains(r"[^\s\d.,\-]")).to_numpy()
+    # For such a pattern, pandas would first copy every text into a Python string.
+    has_words = pc.match_substring_regex(pa.array(texts), r"[^\s\pZ\pN.,\-]").fill_null(False)
+    blank = ~np.array(has_words)
     points = are_pointers(rows["text"])
     rows = rows.reindex(columns=[*PERIOD, "published_on"]).reset_index(drop=True)
     rows = selection.drop(name, rows.astype({"published_on": "datetime64[us]"}), blank, "no text")
@@ -112,7 +116,7 @@ def _screen(
     if a_share:
         rows = rows.assign(firm_id=map_distinct(rows["firm_id"], stock_code, "str"))
         rows = selection.drop(name, rows, rows["period_end"].dt.month != 12, "interim period")
-    rows = rows.assign(period_end=date_in_year(rows["period_end"].dt.year, "12-31"))
+    rows = rows.assign(period_end=date_in_year(fiscal_years(rows["period_end"]), "12-31"))
     rows = selection.drop(name, rows, ~rows["firm_id"].isin(firms), "firm without statements")
     rows = rows.sort_values("published_on", kind="stable")
     if layout is REPORTS:

@@ -190,10 +190,13 @@ class Scoring:
         lags = [column.lag for column in columns if column.feature_set != FINANCIAL]
         if not lags:
             return {}
-        # A measure of change looks one year further back.
-        documents = self.market.documents.query(f"{year - max(lags) - 1} <= fiscal_year <= {year}")
-        due = scoring_dates(documents["fiscal_year"], self.model.scoring_date)
-        public = documents["available_on"].mask(documents["fiscal_year"] == year, due)
+        documents = self.market.documents
+        years = documents["fiscal_year"]
+        due = scoring_dates(years, self.model.scoring_date)
+        # A measure of change looks one year further back. Dropping the other years' documents
+        # would copy the text, so they only lose their dates.
+        wanted = years.between(year - max(lags) - 1, year)
+        public = documents["available_on"].mask(years == year, due).where(wanted)
         config = self._text_config.model_copy(update={"version": self.model.text_version})
         tables = text_tables(documents.assign(available_on=public), self.model.scoring_date, config)
         return dict(zip((SENTIMENT, TEXT), tables, strict=True))

@@ -24,6 +24,8 @@ class TextConfig(Config):
         The user's own copies of sentiment dictionaries.
     keep_announcements
         Whether to keep the sentences that speak of a designation, delisting or bankruptcy filing.
+    keep_order
+        Whether the tokens of a large corpus keep every word in its place, and are not condensed.
     version
         Which of forewarn's own word lists to use, and how the user's are read. It rises whenever
         the same document would measure differently, so that a saved model can keep its own.
@@ -35,6 +37,7 @@ class TextConfig(Config):
 
     word_lists: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
     keep_announcements: bool = False
+    keep_order: bool = False
     version: int = Field(default=LATEST_VERSION, ge=1, le=LATEST_VERSION)
     study_years: PositiveInt = 3
     study_refits: bool = False

@@ -17,6 +17,8 @@ TOKENS = "tokens"
 TOKENS_COLUMN = str(Column(TEXT, TOKENS))
 # Only this much text is ever held as separate words, which bounds the memory.
 CHARACTERS_AT_ONCE = 500_000
+# The tokens of a larger corpus are condensed, or they would take more memory than its text.
+LARGE_CORPUS = 100_000_000
 _KEY_TYPES = {"firm_id": "str", "fiscal_year": "int64"}
 
 
@@ -32,8 +34,10 @@ def text_tables(
     tokens = []
     if len(documents):
         tokenise = Tokeniser(lists, keep_announcements=config.keep_announcements)
-        for texts in _batches(documents, scoring_date):
-            measured, joined = _measure(texts, tokenise, lists)
+        rows = _public(documents, scoring_date)
+        condensed = not config.keep_order and rows["size"].sum() > LARGE_CORPUS
+        for texts in _batches(rows, documents["text"].array):
+            measured, joined = _measure(texts, tokenise, lists, condensed)
             measures.append(measured)
             tokens.append(joined)
     types = _KEY_TYPES | dict.fromkeys(NAMES, "float32")
@@ -42,12 +46,16 @@ def text_tables(
     return sentiment, sentiment[KEY].assign(**{TOKENS: column})
 
 
-def _batches(documents: pd.DataFrame, scoring_date: str) -> Iterator[pd.Series]:
-    """The public text by firm and year, for some whole firms at a time."""
-    texts, size = documents["text"].array, documents["text"].str.len()
+def _public(documents: pd.DataFrame, scoring_date: str) -> pd.DataFrame:
+    """The key and ``size`` of each document that counts, in order, indexed by its position."""
+    size = documents["text"].str.len()
     rows = documents[[*KEY, "available_on"]].assign(size=size).reset_index(drop=True)
     rows = rows[rows["available_on"] <= scoring_dates(rows["fiscal_year"], scoring_date)]
-    rows = rows.sort_values([*KEY, "available_on"], kind="stable")
+    return rows.sort_values([*KEY, "available_on"], kind="stable")
+
+
+def _batches(rows: pd.DataFrame, texts: pd.api.extensions.ExtensionArray) -> Iterator[pd.Series]:
+    """The text by firm and year, for some whole firms at a time."""
     batch = rows["size"].cumsum().groupby(rows["firm_id"]).transform("first") // CHARACTERS_AT_ONCE
     for _, part in rows.groupby(batch):
         joined: dict[tuple[str, int], list[str]] = {}
@@ -59,7 +67,7 @@ def _batches(documents: pd.DataFrame, scoring_date: str) -> Iterator[pd.Series]:
 
 
 def _measure(
-    texts: pd.Series, tokenise: Tokeniser, lists: WordLists
+    texts: pd.Series, tokenise: Tokeniser, lists: WordLists, condensed: bool
 ) -> tuple[pd.DataFrame, pa.Array]:
     words, keys = tokenise(texts.tolist()), texts.index.to_frame(index=False)
     content = ~words.among(lists["function"])
@@ -68,5 +76,5 @@ def _measure(
     previous = texts.index.get_indexer(last_year)
     changed = changes(table["net_tone"].to_numpy(), words.counts(content), previous)
     has_words = words.count(content) > 0
-    joined = words.joined(content).filter(has_words).cast(pa.large_string())
+    joined = words.joined(content, condensed=condensed).filter(has_words).cast(pa.large_string())
     return pd.concat([keys, table, changed], axis=1)[has_words], joined

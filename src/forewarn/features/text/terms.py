@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from forewarn.columns import TEXT, Column
 from forewarn.features.text.features import TOKENS_COLUMN
+from forewarn.features.text.tokens import TIMES
 
 DOCUMENTS_AT_ONCE = 200
 MIN_DOCUMENTS = 5
@@ -45,18 +46,14 @@ class TermSelector(TransformerMixin, BaseEstimator):
         self.max_terms = max_terms
 
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
-        texts = _texts(X)
-        has_text, y = pd.notna(texts), np.asarray(y)
-        classes = [texts[has_text & (y == value)] for value in np.unique(y)]
-        counts = [pd.Series(_document_counts(own), dtype=float) for own in classes]
-        found = pd.concat(counts, axis=1, sort=True).fillna(0)
-        found = found[(found.sum(axis=1) >= MIN_DOCUMENTS) & (found.index.map(len) > 1)]
-        evidence = _g_statistic(found.to_numpy(float), np.array([len(own) for own in classes]))
+        found, sizes = documents_by_word(_texts(X), y)
+        found = found[found.index.map(len) > 1]
+        evidence = _g_statistic(found.to_numpy(float), sizes)
         evidence[evidence < chdtri(1, FALSE_ALARM / max(len(found), 1))] = 0
         documents = found.sum(axis=1).to_numpy(float)
         chosen = np.lexsort([-documents, -evidence])[: self.max_terms]
         self.terms_ = found.index[chosen].tolist()
-        self.idf_ = np.log((1 + has_text.sum()) / (1 + documents[chosen])) + 1
+        self.idf_ = np.log((1 + sizes.sum()) / (1 + documents[chosen])) + 1
         return self
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
@@ -89,6 +86,20 @@ def _split(texts: Sequence[str] | np.ndarray) -> Iterator[pa.ListArray]:
         yield pc.split_pattern(pa.array(encoded, pa.large_string()), " ")
 
 
+def documents_by_word(texts: np.ndarray, y: ArrayLike) -> tuple[pd.DataFrame, np.ndarray]:
+    """How many texts of each class hold each word that is not rare, and how many there are.
+
+    Words and classes are sorted. A missing text is left out.
+    """
+    has_text, y = pd.notna(texts), np.asarray(y)
+    classes = [texts[has_text & (y == value)] for value in np.unique(y)]
+    counts = [pd.Series(_document_counts(own), dtype=float) for own in classes]
+    found = pd.concat(counts, axis=1).fillna(0).sort_index()
+    is_word = [not token.startswith(TIMES) for token in found.index]
+    found = found[np.array(is_word, bool) & (found.sum(axis=1) >= MIN_DOCUMENTS)]
+    return found, np.array([len(own) for own in classes])
+
+
 def _document_counts(texts: np.ndarray) -> Counter[str]:
     """In how many of the texts each token is found."""
     found: Counter[str] = Counter()
@@ -101,10 +112,14 @@ def _document_counts(texts: np.ndarray) -> Counter[str]:
 
 
 def _term_counts(lists: pa.ListArray, terms: pa.Array) -> np.ndarray:
-    term = pc.index_in(lists.flatten(), terms).fill_null(len(terms)).to_numpy()
+    tokens = lists.flatten()
+    term = pc.index_in(tokens, terms).fill_null(len(terms)).to_numpy()
+    times, is_count = np.ones(len(term)), pc.starts_with(tokens, TIMES)
+    stated = pc.utf8_ltrim(tokens.filter(is_count), TIMES).cast(pa.int64())
+    times[np.flatnonzero(is_count) - 1] = stated
     width = len(terms) + 1
     cell = pc.list_parent_indices(lists).to_numpy() * width + term
-    counts = np.bincount(cell, minlength=len(lists) * width)
+    counts = np.bincount(cell, times, minlength=len(lists) * width)
     return counts.reshape(-1, width)[:, :-1].astype(np.float32)
 
 

@@ -28,6 +28,7 @@ _SENTENCE_END = re.compile(r"[。!?;]|\.(?= |$)")
 _GAP_IN_CHINESE = re.compile(r" (?<=[\u4e00-\u9fff] )(?=[\u4e00-\u9fff])")
 # Full-width forms, and the radicals and ligatures of PDFs. Normalising all of a text is slow.
 _VARIANTS = re.compile(r"[\u2f00-\u2fdf\uf900-\ufb06\uff00-\uffef]+")
+TIMES = "×"
 _STOP = "。"
 _PAUSES = {_STOP, ",", ":", "but", "但", "但是"}
 
@@ -77,10 +78,20 @@ class Words:
         places = (self.document[marked], self.ids[marked])
         return sparse.csr_array((np.ones(marked.sum()), places), shape=shape)
 
-    def joined(self, marked: np.ndarray) -> pa.Array:
-        """Each document's marked words, with single spaces between them."""
-        words = pa.array(self.vocabulary, pa.string()).take(self.ids[marked])
-        starts = np.concatenate([[0], self.count(marked).cumsum()])
+    def joined(self, marked: np.ndarray, *, condensed: bool = False) -> pa.Array:
+        """Each document's marked words, with single spaces between them.
+
+        When ``condensed``, a word stands only where it first occurs, with any count: ``亏损 ×3``.
+        """
+        places, counts = np.flatnonzero(marked), np.ones(marked.sum(), int)
+        if condensed:
+            pairs = self.document[places] * len(self.vocabulary) + self.ids[places]
+            _, first, counts = np.unique(pairs, return_index=True, return_counts=True)
+            places, counts = places[np.sort(first)], counts[np.argsort(first)]
+        suffixes = [f" {TIMES}{n}" if n > 1 else "" for n in range(counts.max(initial=0) + 1)]
+        words = pa.array(self.vocabulary, pa.string()).take(self.ids[places])
+        words = pc.binary_join_element_wise(words, pa.array(suffixes).take(counts), "")
+        starts = np.searchsorted(self.document[places], np.arange(self.n_documents + 1))
         return pc.binary_join(pa.ListArray.from_arrays(starts, words), " ")
 
 

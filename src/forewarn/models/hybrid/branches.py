@@ -1,15 +1,13 @@
 """X as the hybrid's branches read it: selected columns, years in order, and tokens."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
 
 from forewarn.columns import SENTIMENT, Column
+from forewarn.features.text.terms import documents_by_word
 from forewarn.models._inputs import Scaler, Scaling
-
-# A word must be in this many training documents to enter the vocabulary.
-MIN_DOCUMENTS = 5
 
 
 def _best(gains: np.ndarray, limit: int | None) -> np.ndarray:
@@ -82,19 +80,15 @@ class TokenSequences:
     """
 
     def __init__(self, documents: pd.Series, y: np.ndarray, size: int, max_tokens: int) -> None:
-        has_text = documents.notna().to_numpy()
-        words, outcome = [set(text.split()) for text in documents[has_text]], y[has_text]
-        seen = Counter(word for document in words for word in document)
-        in_events = Counter(word for at in np.flatnonzero(outcome) for word in words[at])
-        common = sorted(word for word, count in seen.items() if count >= MIN_DOCUMENTS)
-        counts = np.array([seen[word] for word in common])
-        rate = outcome.sum() / max(len(outcome), 1)
-        excess = np.array([in_events[word] for word in common]) - rate * counts
-        chi_square = excess**2 / (counts * (len(words) - counts) + 1)
+        found, sizes = documents_by_word(documents.to_numpy(object), y)
+        counts, rate = found.sum(axis=1), sizes[-1] / max(sizes.sum(), 1)
+        excess = found.iloc[:, -1] - rate * counts
+        chi_square = (excess**2 / (counts * (sizes.sum() - counts) + 1)).to_numpy()
         # Where one outcome has no documents, words can tell nothing.
-        self.words = [common[k] for k in _best(chi_square, size)] if 0 < rate < 1 else []
+        self.words = found.index[_best(chi_square, size)].tolist() if 0 < rate < 1 else []
         vocabulary = set(self.words)
-        self.length = min(max_tokens, max((len(vocabulary & own) for own in words), default=0))
+        used = (len(vocabulary.intersection(text.split())) for text in documents.dropna())
+        self.length = min(max_tokens, max(used, default=0))
 
     def transform(self, documents: pd.Series) -> np.ndarray:
         ids = {word: k for k, word in enumerate(self.words, 1)}

@@ -42,6 +42,8 @@ class RawFile:
 
     name: str
     read: Callable[[], bytes]
+    # Where a file lies on disk as it is, so that it need not be held whole.
+    path: Path | None = None
 
     @property
     def suffix(self) -> str:
@@ -73,7 +75,7 @@ def find_files(folder: Path, max_unpacked_gb: float) -> Iterator[RawFile]:
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix()
         if path.is_file() and not is_hidden(name):
-            yield from _Unpacker(name, max_unpacked_gb).files(name, partial(path.open, "rb"))
+            yield from _Unpacker(name, max_unpacked_gb).files(name, partial(path.open, "rb"), path)
 
 
 class _Unpacker:
@@ -84,8 +86,10 @@ class _Unpacker:
         self.max_unpacked_gb = max_unpacked_gb
         self.bytes_left = int(max_unpacked_gb * 1e9)
 
-    def files(self, name: str, open_: Opener, depth: int = 0) -> Iterator[RawFile]:
-        file = RawFile(name, partial(_read, open_))
+    def files(
+        self, name: str, open_: Opener, on_disk: Path | None, depth: int = 0
+    ) -> Iterator[RawFile]:
+        file = RawFile(name, partial(_read, open_), on_disk)
         if file.suffix not in (*TABLE_ENDINGS, ".zip") and not name.lower().endswith(".gz"):
             yield file
             return
@@ -103,7 +107,7 @@ class _Unpacker:
         for member in archive.infolist():
             path = f"{name}/{_member_name(member)}"
             if not member.is_dir() and not is_hidden(path):
-                yield from self.files(path, partial(archive.open, member), depth + 1)
+                yield from self.files(path, partial(archive.open, member), None, depth + 1)
 
     def _zip(self, data: bytes) -> zipfile.ZipFile:
         archive = zipfile.ZipFile(io.BytesIO(data))

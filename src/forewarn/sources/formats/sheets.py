@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 import charset_normalizer
 import numpy as np
@@ -22,7 +23,7 @@ from forewarn.sources.formats.workbooks import checked_workbook
 
 TOP_ROWS = 20
 CHUNK_ROWS = 500
-PARQUET_ROWS = 2000
+PARQUET, PARQUET_ROWS = b"PAR1", 2000
 ENCODINGS = ["utf_8", "gb18030", "utf_16", "utf_16_le", "cp1252"]
 TEXT_ENDINGS = (".csv", ".tsv", ".txt", ".tab", ".dat", "")
 MARKUP = rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|head|meta|body|table|\?xml)"
@@ -111,8 +112,9 @@ def _typed(name: str, columns: Sequence[str], load: Callable[[list], pd.DataFram
     return Sheet(name, [columns], cells, rows)
 
 
-def _parquet(name: str, data: bytes) -> Iterator[Sheet]:
-    source = pq.ParquetFile(pa.BufferReader(data))
+def _parquet(name: str, data: bytes | Path) -> Iterator[Sheet]:
+    stream = data if isinstance(data, Path) else pa.BufferReader(data)
+    source = pq.ParquetFile(stream, pre_buffer=False, buffer_size=2**20)
 
     def load(columns: list[str]) -> pd.DataFrame:
         # In batches, or a column of documents would be copied as its buffer grows.
@@ -142,8 +144,15 @@ def _arff(name: str, data: bytes) -> Iterator[Sheet]:
     yield _typed(name, list(frame), lambda columns: frame[columns])
 
 
+def _starts_with(path: Path, signature: bytes) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(len(signature)) == signature
+
+
 def read_sheets(file: RawFile) -> Iterator[Sheet]:
     """The tables of a file. Its first bytes tell its format, for endings are often wrong."""
+    if file.path and _starts_with(file.path, PARQUET):
+        return _parquet(file.name, file.path)
     data = file.read()
     for signature, read in SIGNATURES.items():
         if re.match(signature, data):
@@ -160,7 +169,7 @@ def read_sheets(file: RawFile) -> Iterator[Sheet]:
 
 SIGNATURES: dict[bytes, Callable[[str, bytes], Iterator[Sheet]]] = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": _workbook,
-    rb"PAR1": _parquet,
+    PARQUET: _parquet,
     rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01": _stata,
     rb"(?i)(?:\xef\xbb\xbf)?(?:\s|%[^\n]*\n)*+@relation": _arff,
 }
