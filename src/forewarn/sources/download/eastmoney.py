@@ -11,8 +11,13 @@ from typing import Any
 
 import pandas as pd
 
-from forewarn.sources.download.fetcher import BadReplyError, Fetcher, Request, web_json
-from forewarn.sources.download.settings import DownloadConfig
+from forewarn.sources.download.fetcher import (
+    BadReplyError,
+    DownloadConfig,
+    Fetcher,
+    Request,
+    web_json,
+)
 from forewarn.sources.download.store import ReplyStore, joined, now
 from forewarn.sources.layouts.eastmoney import BALANCE, CASH_FLOW, INCOME
 from forewarn.tables import statutory_deadline

@@ -13,8 +13,7 @@ import pandas as pd
 
 from forewarn.errors import ForewarnError
 from forewarn.sources.download import eastmoney, exchanges, shanghai
-from forewarn.sources.download.fetcher import MISSING, Fetcher
-from forewarn.sources.download.settings import DownloadConfig
+from forewarn.sources.download.fetcher import MISSING, DownloadConfig, Fetcher
 from forewarn.sources.download.store import ReplyStore
 from forewarn.sources.formats.files import SIMULATED_MARKER
 

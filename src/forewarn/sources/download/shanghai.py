@@ -15,8 +15,13 @@ import filelock
 import pandas as pd
 
 from forewarn.errors import ForewarnError
-from forewarn.sources.download.fetcher import BadReplyError, Fetcher, Request, web_json
-from forewarn.sources.download.settings import DownloadConfig
+from forewarn.sources.download.fetcher import (
+    BadReplyError,
+    DownloadConfig,
+    Fetcher,
+    Request,
+    web_json,
+)
 from forewarn.sources.download.store import ReplyStore
 
 # Tushare's own client posts the token to a plain HTTP address.

@@ -5,7 +5,7 @@ Equity rolls forward from profit, the business decides the assets, and borrowing
 
 import numpy as np
 
-from forewarn.sources.simulation.business import Business
+from forewarn.sources.simulation.firms import Business
 from forewarn.sources.simulation.income import ELAPSED, PARENT_SHARE, YEAR_END, Items
 
 # Item: (typical share of the firm's size, change in its log per unit of quality).

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from forewarn.sources.simulation.business import Business
+from forewarn.sources.simulation.firms import Business
 
 Items = dict[str, np.ndarray]
 

@@ -9,12 +9,17 @@ from scipy.special import expit
 
 from forewarn.rules import Rule, exchange_rules
 from forewarn.sources.simulation.balance import balance_sheets, draw_habits, opening_balance
-from forewarn.sources.simulation.business import Business, found_businesses, next_year
-from forewarn.sources.simulation.disclosure import audit_opinions, market_values, publication_dates
+from forewarn.sources.simulation.disclosure import (
+    audit_opinions,
+    early_results,
+    market_values,
+    monthly_prices,
+    publication_dates,
+    stacked,
+)
 from forewarn.sources.simulation.exchange import DELISTED, NORMAL, Exchange
-from forewarn.sources.simulation.firms import draw_firms
+from forewarn.sources.simulation.firms import Business, draw_firms, found_businesses, next_year
 from forewarn.sources.simulation.income import YEAR_END, Items, income_statements
-from forewarn.sources.simulation.news import early_results, monthly_prices, stacked
 from forewarn.sources.simulation.settings import DemoConfig
 
 # Unpublished years at the start, so that the first reports already show firms under ST.
