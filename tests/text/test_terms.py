@@ -8,6 +8,7 @@ from forewarn.features.text.features import TOKENS_COLUMN, text_tables
 from forewarn.features.text.terms import TermSelector
 from forewarn.models.hybrid.branches import TokenSequences
 from forewarn.watchlist.model_file import load_model, save_model
+from tests.in_memory import parameters
 
 
 def frame(texts):
@@ -69,3 +70,9 @@ def test_a_condensed_corpus_gives_the_same_features(monkeypatch):
     sequences = [TokenSequences(tokens, y, 4, 3).transform(tokens) for tokens in (whole, condensed)]
     assert sequences[0].shape == (40, 3)
     np.testing.assert_array_equal(*sequences)
+
+
+def test_a_users_own_reader_of_tokens_gets_them_in_order():
+    mine = {"estimator": "my_models.Reader", "raw": True, "features": {"sets": ["text"]}}
+    assert not parameters().text.keep_order
+    assert parameters(models={"mine": mine}).text.keep_order
