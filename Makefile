@@ -7,10 +7,9 @@ TORCH ?= torch==2.13.0
 # The Python for test-newest.
 NEWEST ?= $(PYTHON)
 # A whole run, and each library that reads, fits or saves.
-QUICK := tests/runs/test_whole_runs.py::test_a_run_prints_no_warning tests/runs/test_layers.py \
-	tests/runs/test_model_file.py tests/runs/test_upkeep.py \
-	tests/models/test_baselines.py tests/sources/test_documents.py tests/sources/test_own_tables.py \
-	tests/text/test_measures.py
+QUICK := tests/runs/test_whole_runs.py::test_a_run_prints_no_warning tests/runs/test_model_file.py \
+	tests/models/test_baselines.py tests/sources/test_documents.py tests/text/test_measures.py \
+	tests/research/test_regression.py tests/research/test_tables.py tests/runs/test_layers.py
 
 .PHONY: run test test-lowest test-newest
 

@@ -60,10 +60,10 @@ def test_the_cascade_runs_from_an_empty_folder_without_torch(programs, tmp_path)
 def test_the_additions_reach_the_backtest_and_the_report(extended):
     output_dir = extended / "data"
     assert "extra_trees" in set(saved_table(output_dir, "backtest_scores")["model"])
-    assert saved_table(output_dir, "indicators")[["wages_owed", "pledged_share"]].count().all()
-    assert "pledge_records" in latest_run(output_dir).other_inputs
+    assert saved_table(output_dir, "indicators")[["wages_owed", "audit_fees"]].count().all()
+    assert "fee_records" in latest_run(output_dir).other_inputs
     report = saved_path(output_dir, "report").read_text(encoding="utf-8")
-    for addition in ("Wages owed to revenue", "pledged_share", "extra_trees"):
+    for addition in ("Wages owed to revenue", "audit_fees", "extra_trees"):
         assert addition in report
 
 
@@ -74,7 +74,7 @@ def test_kedro_viz_builds_the_graph_with_the_additions(programs, extended):
     layers = ["raw", "canonical", "features", "panels", "inputs", "scores", "reporting"]
     assert graph["layers"] == layers
     assert {"features", "cascade", "extra_trees", "reporting"} <= set(graph["modular_pipelines"])
-    assert {"highest_pledge", "pledges", "panel_t5"} <= {node["name"] for node in graph["nodes"]}
+    assert {"total_fees", "cap_leverage", "panel_t5"} <= {node["name"] for node in graph["nodes"]}
     details = [path.read_text(encoding="utf-8") for path in extended.glob("build/api/nodes/*")]
     assert any("wages_owed" in detail for detail in details)
 

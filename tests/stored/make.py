@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from forewarn.indicators import INDICATORS
+from forewarn.models.lineup import SYSTEMS
 from forewarn.pipelines.features import FEATURE_SETS
 from forewarn.tables import KEY
 from forewarn.watchlist.model_file import FORMAT_VERSION, save_model
@@ -32,39 +32,50 @@ SETTINGS = {
 }
 
 
-def make(folder):
+def _blend(market):
+    """A model with a member of each kind, and the tables that it was trained on."""
     models = {name: {"settings": own, "features": FEATURES} for name, own in SETTINGS.items()}
-    market = demo_market(firms=250, first_year=2011)
     options = {"horizons": 2, "backtest": {"first_year": 2021}, "models": models}
     made = compute(["model", *FEATURE_SETS.values()], market, **options)
-    members = []
-    for name in SETTINGS:
-        pipeline = name if name in ("cascade", "subspace", "factor_bp", "hybrid") else "baselines"
+    members = list(made["model"].members)
+    for name in list(SETTINGS)[1:]:
+        pipeline = name if name in SYSTEMS else "baselines"
         members += compute([f"model_of_{name}"], market, pipeline, **options).values()
-    firms = made["indicators"].query("fiscal_year == 2022")["firm_id"].head(8)
-    tables = {
-        kind: made[name][made[name]["firm_id"].isin(firms) & (made[name]["fiscal_year"] > 2017)]
-        for kind, name in FEATURE_SETS.items()
-    }
+    tables = {kind: made[name] for kind, name in FEATURE_SETS.items()}
+    return replace(made["model"], name="blend", members=members), tables
+
+
+def _store_model(folder):
+    model, tables = _blend(demo_market(firms=250, first_year=2011))
     tables["financial"] = tables["financial"][[*KEY, *FEW]]
-    rows = tables["financial"].query("fiscal_year == 2022")
-    model = replace(made["model"], name="blend", members=members)
-    folder.mkdir()
-    save_model(model, folder / "model.skops")
+    rows = tables["financial"].query("fiscal_year == 2022").head(8)
     for kind, table in tables.items():
-        table.to_parquet(folder / f"{kind}.parquet")
-    hazards = {
-        m.name: replace(model, members=[m]).hazards(rows, tables, INDICATORS)[2] for m in members
-    }
-    pd.DataFrame(hazards).to_parquet(folder / "hazards.parquet")
+        recent = table["firm_id"].isin(rows["firm_id"]) & (table["fiscal_year"] > 2017)
+        table[recent].to_parquet(folder / f"{kind}.parquet")
+    save_model(model, folder / "model.skops")
+    hazards = {m.name: m.fits[2].predict_proba(m.inputs(rows, tables))[:, 1] for m in model.members}
+    index = pd.MultiIndex.from_frame(rows[KEY])
+    pd.DataFrame(hazards, index).to_parquet(folder / "hazards.parquet")
+
+
+def _store_variants(folder):
     fits, X = variants.fitted(), variants.rows()[0].head(30)
     save_model(fits, folder / "variants.skops")
     X.join(variants.answers(fits, X)).to_parquet(folder / "variants.parquet")
+
+
+def _store_manifest(folder):
     with tempfile.TemporaryDirectory() as scratch:
         kedro_run("cascade", scratch)
         run = latest_run(Path(scratch))
     run.parameters |= {"input_dir": "data/01_raw", "output_dir": "data"}
     run.save(folder)
+
+
+def make(folder):
+    folder.mkdir()
+    for store in (_store_model, _store_variants, _store_manifest):
+        store(folder)
 
 
 if __name__ == "__main__":
