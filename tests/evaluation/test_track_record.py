@@ -8,6 +8,7 @@ from forewarn.watchlist import track_record
 from forewarn.watchlist.drift import drift, reference_bins
 from forewarn.watchlist.grades import jeffreys_tests, migration
 
+FORECASTS = {"model": "m", "horizon": 1, "reported": True, "status": "forecast", "warned": False}
 # Each firm's risk on the lists of fiscal 2010 to 2012, and its designation.
 HISTORY = {
     "early": ([0.5, 0.02, 0.02], "2014-04-28"),
@@ -29,7 +30,7 @@ def lists():
         columns=["firm_id", "fiscal_year", "probability", "designated_on"],
     )
     label = rows["designated_on"].dt.year <= rows["fiscal_year"] + 2
-    ranked = rows.drop(columns="designated_on").assign(model="m", reported=True, label=label * 1.0)
+    ranked = rows.drop(columns="designated_on").assign(label=label * 1.0, **FORECASTS)
     alerted = track_record.with_alerts(ranked, AlertConfig(capacity=0.2))
     return track_record.with_next_event(alerted, rows, "04-30")
 
@@ -46,6 +47,26 @@ def test_the_first_warning_counts_only_events_with_a_full_look_back(lists):
     assert table.loc["over_30", "months"] == pytest.approx(36, abs=0.1)
 
 
+def test_events_known_only_to_the_year_get_no_months(lists):
+    rows = lists.assign(designated_on=lists["designated_on"] + pd.offsets.YearEnd(0))
+    yearly = track_record.with_next_event(lists.drop(columns="designated_on"), rows, "04-30")
+    table = track_record.first_warnings(yearly).set_index("lead")
+    assert table["events"].to_dict() == {"list_3": 0, "list_2": 1, "list_1": 1, "never": 1}
+    assert table["months"].isna().all()
+
+
+def test_a_fact_takes_no_alert_and_is_in_no_measure():
+    status = ["test failed", *["forecast"] * 4]
+    ranked = graded([1, 0, 1, 1, 0], [0.9, 0.5, 0.3, 0.2, 0.1]).assign(**FORECASTS)
+    ranked = ranked.assign(status=status, warned=[False, False, False, True, False])
+    lists = track_record.with_alerts(ranked, AlertConfig(capacity=0.25))
+    assert lists["alert"].tolist() == [0, 1, 0, 1, 0]
+    table = track_record.measure_slices(lists, 0).set_index("slice")
+    assert table.loc["all", ["rows", "events", "recall"]].tolist() == [4, 2, 0.5]
+    assert table.loc["all", "average_precision"] == pytest.approx((1 / 2 + 2 / 3) / 2)
+    assert table.loc["facts", ["group", "rows", "events"]].tolist() == ["test failed", 1, 1]
+
+
 def test_migration_follows_each_firm_to_the_next_list(lists):
     table = migration(lists, [0.01, 0.1]).set_index("grade")
     assert table["rows"].to_dict() == {"A": 2, "B": 5, "C": 2}
@@ -55,8 +76,10 @@ def test_migration_follows_each_firm_to_the_next_list(lists):
 
 def test_the_worst_miss_is_the_firm_that_looked_safest(lists):
     firms = pd.DataFrame({"firm_id": list(HISTORY), "name": "", "industry": ""})
-    misses = track_record.worst_misses(lists, firms)
-    assert misses[["firm_id", "fiscal_year"]].iloc[0].tolist() == ["missed", 2011]
+    dates = pd.to_datetime(["2005-01-01", "2013-09-01"])
+    names = pd.DataFrame({"firm_id": "missed", "date": dates, "name": ["then", "*ST later"]})
+    misses = track_record.worst_misses(lists, firms, names)
+    assert misses[["firm_id", "fiscal_year", "name"]].iloc[0].tolist() == ["missed", 2011, "then"]
     assert set(misses["firm_id"]) == {"missed", "late", "early"}
 
 
@@ -70,7 +93,7 @@ def graded(labels, probability):
 @pytest.mark.parametrize("tied", [16, 40])
 def test_a_tie_fills_the_top_tenth_and_no_more(tied):
     flagged = (np.arange(100) < tied) * 1.0
-    ranked = graded(flagged, flagged).assign(model="m", horizon=1, reported=True)
+    ranked = graded(flagged, flagged).assign(**FORECASTS)
     table = track_record.measure_rivals(track_record.with_alerts(ranked, AlertConfig()), "m", 0)
     assert table["top_tenth"][0] == pytest.approx(10 / tied)
 

@@ -125,3 +125,15 @@ def test_a_ratio_that_complete_statements_leave_blank_is_no_gap():
     inputs.iloc[0] = np.nan
     gaps = reasons.data_gaps(inputs, pd.DataFrame({"name": inputs.columns}), Words())
     assert gaps.dropna().to_dict() == {"f0": "Cash to assets"}
+
+
+def test_a_signal_is_one_reason_in_its_own_words():
+    names = ["probe_count", "probe_recency"]
+    inputs = pd.DataFrame(0.0, KEYS, [column(name) for name in names])
+    inputs.iloc[0] = [1, 0.9]
+    told = pd.DataFrame({name: ["Investigation opened 2021-03-04"] + [None] * 40 for name in names})
+    table = reasons.drivers(
+        inputs.assign(**{BASELINE: -4}), inputs, FIRMS, Words(), reports(), told
+    )
+    assert table["sentence"].tolist() == ["Investigation opened 2021-03-04."]
+    assert table["contribution"].tolist() == pytest.approx([1.9])

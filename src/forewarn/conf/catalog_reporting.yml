@@ -36,3 +36,4 @@ calibration_plot: {<<: *figure, filepath: "${_out}/08_reporting/calibration.png"
 by_year_plot: {<<: *figure, filepath: "${_out}/08_reporting/by_year.png"}
 importance_plot: {<<: *figure, filepath: "${_out}/08_reporting/importance.png"}
 report: {<<: *file, filepath: "${_out}/08_reporting/report.html"}
+"section_of_{name}": {<<: *file, filepath: "${_out}/08_reporting/section_of_{name}.json"}

@@ -39,7 +39,7 @@ def leaderboard(
     firms: pd.DataFrame,
     leader: str,
     seed: int,
-    config: AlertConfig | None = None,
+    config: AlertConfig,
 ) -> pd.DataFrame:
     """Every measure of ``backtest_rows`` by ``population``, horizon and model.
 
@@ -48,7 +48,7 @@ def leaderboard(
     populations = [rows.assign(population="all")]
     main = rows[rows["firm_id"].isin(firms.loc[firms["board"] == "main", "firm_id"])]
     if 0 < len(main) < len(rows):
-        main = backtest_rows(main, config or AlertConfig())
+        main = backtest_rows(main, config)
         populations.append(main.assign(population="main board"))
     bootstrap = FirmBootstrap(rows["firm_id"], seed)
     table = compare_models(pd.concat(populations), ["population", "horizon"], bootstrap, leader)

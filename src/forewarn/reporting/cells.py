@@ -8,6 +8,7 @@ import pandas as pd
 
 from forewarn.evaluation.metrics import COUNTS
 from forewarn.reporting.words import NOTHING, Words, chance, decimal, percent
+from forewarn.watchlist.track_record import year_only
 
 
 def count(value: float) -> str:
@@ -18,8 +19,24 @@ def _signed(value: float) -> str:
     return ("+" if value >= 0.0005 else "") + decimal(value)
 
 
+def _amount(value: float) -> str:
+    """A portfolio's positions may be weights as well as money."""
+    return decimal(value, 0 if abs(value) >= 1000 or value == 0 else 3 if abs(value) < 1 else 1)
+
+
+def dates(days: pd.Series) -> pd.Series:
+    """Dates as text. An event that is known only to the year gives no more than that.
+
+    >>> dates(pd.to_datetime(pd.Series(["2019-05-06", "2019-12-31"]))).tolist()
+    ['2019-05-06', '2019']
+    """
+    return days.dt.strftime("%Y-%m-%d").mask(year_only(days), days.dt.strftime("%Y"))
+
+
 _NUMBERS: dict[str, Callable[[float], str]] = {
-    **dict.fromkeys([*COUNTS, "at_risk", "covered", "found", "checked", "months"], count),
+    **dict.fromkeys(
+        [*COUNTS, "at_risk", "covered", "found", "checked", "months", "inputs", "holdings"], count
+    ),
     **dict.fromkeys(["auc", "average_precision", "ks", "f1", "psi"], decimal),
     **dict.fromkeys(["lead_auc", "lead_average_precision"], _signed),
     **dict.fromkeys(["predicted", "observed", "probability"], chance),
@@ -27,6 +44,7 @@ _NUMBERS: dict[str, Callable[[float], str]] = {
     **dict.fromkeys(["type_i_error", "type_ii_error", "share", "percentile"], percent),
     **dict.fromkeys(["missing", "missing_events", "missing_healthy"], percent),
     **dict.fromkeys(["missing_then", "missing_now"], percent),
+    **dict.fromkeys(["position", "on_alert"], _amount),
     "p_value": lambda p: "<0.001" if p < 0.001 else decimal(p),
     "brier": partial(decimal, digits=4),
     "predicted_over_observed": partial(decimal, digits=2),
@@ -69,8 +87,10 @@ def _text(value: Any, column: str, words: Words) -> Cell:
             return Cell(words.name(value))
         case "reason" | "note" | "layout":
             return Cell(words.phrase(value))
-        case "since" | "designated_on":
-            return Cell(f"{value:%Y-%m-%d}", style="date")
+        case "band":
+            return _text(value, "grade", words) if len(value) == 1 else Cell(words.status(value))
+        case "designated_on":
+            return Cell(dates(pd.Series([value]))[0], style="date")
     return Cell(str(value))
 
 

@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 
 from forewarn.exhibits import Exhibit
+from forewarn.indicators import GROUPS
 from forewarn.models.lineup import RIVALS
 from forewarn.reporting.palette import ACCENT, ALARM, INK, MUTED, OTHERS, RULE
 from forewarn.reporting.words import Words
+from forewarn.watchlist.edition import Edition
 from forewarn.watchlist.track_record import AS_SHOWN
 
 Chart = Callable[[Any], None]
@@ -172,6 +174,19 @@ class Charts:
 
         return draw
 
+    def by_date(self, accuracy: pd.DataFrame) -> Chart:
+        def draw(axes: Any) -> None:
+            for (horizon, own), colour in zip(
+                accuracy.groupby("horizon"), cycle([ACCENT, *OTHERS])
+            ):
+                line = own["scoring_date"], own["average_precision"]
+                axes.plot(*line, "o-", color=colour, ms=4, label=self.words.horizon(horizon))
+            axes.set_ylim(0, 1.15 * accuracy["average_precision"].max())
+            axes.legend(loc="lower right")
+            self._label(axes, "by_date")
+
+        return draw
+
     def importance(self, importance: pd.DataFrame) -> Chart:
         def draw(axes: Any) -> None:
             groups = importance[importance["level"] == "group"].iloc[::-1]
@@ -185,6 +200,27 @@ class Charts:
             self._label(axes, "importance")
 
         return draw
+
+
+def pictures(
+    edition: Edition, *, rival_metrics: pd.DataFrame, **tables: pd.DataFrame
+) -> dict[str, bytes]:
+    """The catalog's pictures of its tables. They are in English, whatever the report's language."""
+    words, rivals = Words(st_event=edition.st_event), rival_metrics["model"]
+    models, lists = Charts(words, edition.model, rivals), Charts(words, rivals.iloc[0], rivals)
+    curves, weights = tables["curves"], tables["importance"]
+    weights = weights.assign(name=weights["name"].where(weights["name"].isin(GROUPS), "own"))
+    horizons = curves["horizon"].unique()
+    charts = {
+        "roc_plot": [models.roc(curves, h) for h in horizons],
+        "precision_recall_plot": [models.precision_recall(curves, h) for h in horizons],
+        "capture_plot": [lists.capture(tables["capture_curves"])],
+        "calibration_plot": [lists.calibration(tables["grade_tests"])],
+        "by_year_plot": [lists.by_year(tables["slice_metrics"])],
+        "importance_plot": [models.importance(weights)],
+    }
+    stamp = words("simulated") if edition.simulated else ""
+    return {name: png(panels, stamp) for name, panels in charts.items()}
 
 
 def exhibit_chart(exhibit: Exhibit, translate: Callable[[Any], str]) -> Chart:

@@ -1,130 +1,165 @@
-"""The data behind the page's table of firms and the view that a click opens."""
+"""The data behind the page's lists of firms, and behind the page of each firm."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+import base64
+import json
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from forewarn.columns import Column
 from forewarn.indicators import INDICATORS
-from forewarn.reporting.reasons import Peers
-from forewarn.reporting.words import Words, chance
-from forewarn.tables import KEY
-from forewarn.watchlist.explanations import BASELINE, by_group
+from forewarn.panel.status import FORECAST
+from forewarn.reporting.accounts import Accounts
+from forewarn.reporting.cells import dates
+from forewarn.reporting.page import Page
+from forewarn.reporting.reasons import LEAST_FIRMS, Peers
+from forewarn.reporting.spreadsheets import FORMULA, own_columns
+from forewarn.reporting.words import Words, in_yuan
+from forewarn.rules import Rule
 
-# What a credit analyst reads first.
-KEY_RATIOS = (
-    *("roa", "recurring_roa", "operating_margin", "revenue_growth", "debt_ratio"),
-    *("current_ratio", "operating_cash_to_assets", "market_to_liabilities", "altman_z2"),
-    *("other_receivables_share", "cash_share", "retained_share", "asset_turnover"),
-)
-RATIOS_SHOWN, OWN_SHOWN = 10, 4
+# What a credit analyst reads first, each with its risky side.
+KEY_RATIOS = {
+    **{"roa": -1, "operating_margin": -1, "revenue_growth": -1, "debt_ratio": 1},
+    **{"current_ratio": -1, "operating_cash_to_assets": -1, "market_to_liabilities": -1},
+    **{"altman_z2": -1, "other_receivables_share": 1, "recurring_roa": -1, "retained_share": -1},
+}
+RATIOS_SHOWN, OWN_SHOWN = 8, 3
 YEARS_SHOWN = 8
-_TEXT = [
-    "firm_id",
-    "ticker",
-    "name",
-    "industry",
-    "grade",
-    "previous_grade",
-    "triggers",
-    "data_gaps",
-]
+_EDITION = ("fiscal_year", "firms", "scored_on", "simulated")
+_SCRIPTS_WORDS = ("js_", "column_", "status_", "group_", "item_", "opinion_", "yuan", "separator")
+# Of zlib. More makes the page little smaller, and takes several times as long.
+_EFFORT = 2
 
 
-def _plain(table: pd.DataFrame) -> list[list[Any]]:
-    """Rows for JSON, which has no NaN."""
-    return table.astype(object).where(table.notna(), None).to_numpy().tolist()
+@dataclass(frozen=True)
+class FirmViews:
+    """The catalog's tables of these names. ``list_indicators`` holds the whole market."""
 
+    watchlist: pd.DataFrame
+    set_apart: pd.DataFrame
+    changes: pd.DataFrame
+    drivers: pd.DataFrame
+    importance: pd.DataFrame
+    list_indicators: pd.DataFrame
+    past_lists: pd.DataFrame
+    firms: pd.DataFrame
+    names: pd.DataFrame
+    statements: pd.DataFrame
+    rules: Sequence[Rule]
 
-def _by_firm(firm_ids: pd.Series, table: pd.DataFrame) -> dict[str, list[list[Any]]]:
-    rows = defaultdict(list)
-    for firm, row in zip(firm_ids.tolist(), _plain(table), strict=True):
-        rows[firm].append(row)
-    return rows
-
-
-def _ratio_columns(values: pd.DataFrame, importance: pd.DataFrame) -> list[str]:
-    """The key ratios that the data has, then the weightiest of the user's own."""
-    varied = values.select_dtypes("number").nunique().loc[lambda distinct: distinct > 2].index
-    weighty = importance.loc[importance["level"] == "indicator", "name"].map(Column.parse)
-    own = [c.name for c in weighty if c.name in varied and c.name not in INDICATORS]
-    key = [name for name in KEY_RATIOS if name in varied][:RATIOS_SHOWN]
-    return key + own[: max(OWN_SHOWN, RATIOS_SHOWN - len(key))]
-
-
-def _ratios(
-    values: pd.DataFrame, columns: list[str], peers: Peers, words: Words
-) -> dict[str, list[list[Any]]]:
-    """By firm, for each column: its value, the peer median, and its percentile among the peers."""
-    tables = [
-        pd.DataFrame(
-            {
-                "value": words.values(name, values[name]),
-                "median": words.values(name, peers.median(values[name])),
-                "percentile": peers.percentile(values[name]).round(2),
-            }
+    @cached_property
+    def listed(self) -> pd.DataFrame:
+        """The ``board`` and ``industry`` of each firm on either list."""
+        both = pd.concat(
+            [table[["firm_id", "industry"]] for table in (self.watchlist, self.set_apart)]
         )
-        for name in columns
-    ]
-    stacked = pd.concat(tables) if tables else pd.DataFrame()
-    return _by_firm(stacked.index.to_series(), stacked)
+        return both.drop_duplicates("firm_id").merge(self.firms[["firm_id", "board"]], how="left")
+
+    def _own(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[table["firm_id"].isin(self.listed["firm_id"])]
+
+    def _ratio_sides(self, values: pd.DataFrame) -> dict[str, int]:
+        """The key ratios that the data has, then the weightiest of the user's own.
+
+        The risky side of the user's is the one that goes with the risk, or 0 among few firms.
+        """
+        varied = values.select_dtypes("number").nunique().loc[lambda distinct: distinct > 2].index
+        weighty = self.importance.loc[self.importance["level"] == "indicator", "name"]
+        own = [c.name for c in weighty.map(Column.parse) if c.name not in INDICATORS]
+        key = [name for name in KEY_RATIOS if name in varied][:RATIOS_SHOWN]
+        own = [name for name in own if name in varied][: max(OWN_SHOWN, RATIOS_SHOWN - len(key))]
+        risk = self.watchlist.groupby("firm_id")["risk"].first().rank()
+        sides = {name: values[name].rank().corr(risk, min_periods=LEAST_FIRMS) for name in own}
+        return {name: KEY_RATIOS[name] for name in key} | np.sign(pd.Series(sides)).fillna(
+            0
+        ).to_dict()
+
+    def _ratios(self, words: Words) -> pd.DataFrame:
+        """Each firm's ``value``, the peers' ``median``, and a ``place``, where 1 is riskiest."""
+        values = self.list_indicators.set_index("firm_id").drop(columns="fiscal_year")
+        sides = pd.Series(self._ratio_sides(values), dtype=int)
+        values, peers = values[sides.index].astype(float), Peers(values.index, self.firms)
+        place = peers.percentile(values * sides.where(sides != 0)).round(2)
+        parts = {"value": values, "median": peers.median(values), "place": place}
+        table = pd.DataFrame({name: part.stack() for name, part in parts.items()}).round(4)
+        table = self._own(table.reset_index(names=["firm_id", "name"]))
+        units = {name: words.unit(name) for name in sides.index}
+        return table.assign(unit=table["name"].map(units), name=table["name"].map(words.name))
+
+    def _history(self, page: Page) -> pd.DataFrame:
+        """The ``risk`` on each earlier year's list, by the ``year`` of that list's date."""
+        edition, past = page.edition, self.past_lists.rename(columns={"probability": "risk"})
+        this_year = int(edition.scored_on[:4])
+        past = past.assign(year=past["fiscal_year"] + 1, fact=past["status"] != FORECAST)
+        before = self.watchlist.assign(year=this_year - 1, risk=self.watchlist["previous_risk"])
+        table = pd.concat([past, before.assign(fact=False)])[["firm_id", "year", "risk", "fact"]]
+        table = self._own(table.dropna().drop_duplicates(["firm_id", "year"]))
+        shown = table["year"].astype("str") + f"-{edition.scoring_date}" < edition.scored_on
+        return table[shown & (table["year"] > this_year - YEARS_SHOWN)].round(6).sort_values("year")
+
+    def _lists(self, page: Page) -> dict[str, Any]:
+        edition, words = page.edition, page.words
+        names = pd.concat([self.names, self.firms[["firm_id", "name"]].dropna()])
+        names = names.assign(past=names.pop("date") <= edition.scored_on)
+        with_peers = Peers(self.list_indicators["firm_id"], self.firms).industry.dropna().index
+        about = {
+            "words": words.starting(*_SCRIPTS_WORDS),
+            "magnitudes": list(words.magnitudes.items()),
+            "formula": FORMULA,
+            "in_yuan": in_yuan(self.firms),
+            "columns": list(self.watchlist),
+            "own_columns": own_columns(self.watchlist),
+            **{name: getattr(edition, name) for name in _EDITION},
+        }
+        return {
+            "about": about,
+            "watchlist": self.watchlist,
+            "set_apart": self.set_apart,
+            "changes": self.changes,
+            "listed": self.listed.assign(own_peers=self.listed["firm_id"].isin(with_peers)),
+            "names": self._own(names),
+        }
+
+    def _details(self, page: Page) -> dict[str, pd.DataFrame]:
+        words = page.words
+        accounts = Accounts(self.listed["firm_id"], self.statements, page.edition.scored_on)
+        drivers = self._own(self.drivers).drop(columns=["column", "sentence"]).round(3)
+        topics = {topic: words.topic(topic) for topic in drivers["topic"].unique()}
+        tables = {
+            "drivers": drivers.assign(topic=drivers["topic"].map(topics)),
+            "ratios": self._ratios(words),
+            "history": self._history(page),
+            "years": accounts.years(words).round(2),
+            "quarters": accounts.quarters().round(2),
+        }
+        if page.edition.st_event:
+            tables["tests"] = accounts.tests(self.firms, self.rules, words).round(2)
+        return tables
+
+    def packed(self, page: Page) -> dict[str, str]:
+        """What the page's script reads, as JSON, deflated and in base 64."""
+        parts = {"lists": self._lists(page), "details": self._details(page)}
+        return {
+            name: base64.b64encode(zlib.compress(_as_json(part).encode(), _EFFORT)).decode()
+            for name, part in parts.items()
+        }
 
 
-def _history(watchlist: pd.DataFrame, past: pd.DataFrame | None) -> dict[str, list[list[Any]]]:
-    """By firm, the risk shown in each fiscal year."""
-    now = watchlist[[*KEY, "risk"]]
-    before = now.assign(fiscal_year=now["fiscal_year"] - 1, risk=watchlist["previous_risk"])
-    earlier = [] if past is None else [past.rename(columns={"probability": "risk"})[now.columns]]
-    table = pd.concat([now, before, *earlier]).dropna().drop_duplicates(KEY).sort_values(KEY)
-    table = table[table["fiscal_year"] > table["fiscal_year"].max() - YEARS_SHOWN]
-    points = table[["fiscal_year"]].assign(**_with_text(table["risk"]))
-    return _by_firm(table["firm_id"], points)
-
-
-def _with_text(risk: pd.Series) -> dict[str, pd.Series]:
-    return {"risk": risk.round(6), "text": risk.map(chance)}
-
-
-def firm_views(tables: Mapping[str, Any], words: Words) -> dict[str, Any]:
-    """``firms`` has a record for each row of the watchlist. The other keys name their parts."""
-    watchlist, drivers = tables["watchlist"], tables["drivers"]
-    ranked = tables["forecasts"][KEY]
-    values = ranked.merge(tables["list_indicators"], how="left").set_index("firm_id")
-    columns = _ratio_columns(values.drop(columns="fiscal_year"), tables["importance"])
-    peers = Peers(values.index, tables["firms"])
-    horizons = list(watchlist.filter(regex=r"^(within|hazard)_"))
-    contributions = tables["contributions"].droplevel("fiscal_year")
-    groups = by_group(contributions, words.groups(contributions)).round(2)
-    ids = watchlist["firm_id"]
-    table = watchlist[[*_TEXT, "rank", "alert"]].assign(
-        **_with_text(watchlist["risk"]),
-        previous=watchlist["previous_risk"].map(chance),
-        change=watchlist["change"].round(6),
-        percentile=np.floor(100 * watchlist["peer_percentile"] + 1e-9).astype(int),
-        own_peers=ids.map(peers.industry.notna()),
-        reason=watchlist["reason_1"],
-        start=ids.map(expit(contributions[BASELINE])).map(chance),
-        groups=groups.loc[ids].to_numpy().tolist(),
-    )
-    parts = drivers[["name", "value", "peer_median"]].assign(size=drivers["contribution"].round(3))
-    by_horizon = watchlist.melt("firm_id", horizons)
-    lists = {
-        "horizons": _by_firm(by_horizon["firm_id"], pd.DataFrame(_with_text(by_horizon["value"]))),
-        "history": _history(watchlist, tables.get("shown_rankings")),
-        "drivers": _by_firm(drivers["firm_id"], parts),
-        "ratios": _ratios(values, columns, peers, words),
-    }
-    return {
-        "fields": [*table.columns, *lists],
-        "firms": [
-            [*row, *(by_firm[firm] for by_firm in lists.values())]
-            for firm, row in zip(ids, _plain(table), strict=True)
-        ],
-        "horizons": [int(ranked["fiscal_year"].iloc[0]) + int(name[-2]) for name in horizons],
-        "groups": [words.group(name) for name in groups],
-        "ratios": [words.name(name) for name in columns],
-    }
+def _as_json(value: Any) -> str:
+    """A table is an object of columns, which is quicker to write than rows, and packs smaller."""
+    if isinstance(value, dict | pd.DataFrame):
+        return "{" + ",".join(f"{json.dumps(k)}:{_as_json(v)}" for k, v in value.items()) + "}"
+    if not isinstance(value, pd.Series):
+        return json.dumps(value)
+    if value.dtype.kind == "M":
+        value = dates(value) if value.name == "since" else value.astype("str")
+    if value.dtype.kind == "f":
+        # Enough digits for a small risk, and no noise behind a large amount.
+        digits = 12 if value.abs().max() < 1000 else 4
+        return value.to_json(orient="values", double_precision=digits)
+    return value.astype(object).to_json(orient="values", force_ascii=False, default_handler=str)

@@ -9,8 +9,8 @@ from forewarn.columns import Column
 from forewarn.features.text.features import TOKENS_COLUMN
 from forewarn.indicators.reports import PublicReports
 from forewarn.reporting.sentences import Sentences
-from forewarn.reporting.topics import formula_names, topic_of
-from forewarn.reporting.words import Words
+from forewarn.reporting.topics import formula_names
+from forewarn.reporting.words import Words, in_yuan
 from forewarn.watchlist.explanations import BASELINE, by_group
 
 # A firm in a smaller industry, or in none, is set against the whole market.
@@ -22,7 +22,7 @@ NEGLIGIBLE = 0.02
 # A value stands out if it is in the top or bottom third of its peers.
 _OUTER = 1 / 3
 # With fewer firms, or a weaker correlation, the market does not say which side is the risky one.
-_LEAST_FIRMS, _LEAST_CORRELATION = 30, 0.05
+LEAST_FIRMS, _LEAST_CORRELATION = 30, 0.05
 _GAPS_NAMED = 3
 # The status and the board say these already, and the last is 1 where it does not apply.
 _UNQUOTED = {"tests_failed", "growth_board", "can_be_designated", "exposed_interim_roa"}
@@ -79,8 +79,8 @@ class _Evidence:
         )
 
     def _risky_sides(self, log_odds: pd.Series) -> pd.Series:
-        """What an input's sentences say, or else how it goes with the risk across the market."""
-        if len(log_odds) < _LEAST_FIRMS:
+        """What is stated of an input, or else how it goes with the risk across the market."""
+        if len(log_odds) < LEAST_FIRMS:
             return self._stated
         places = self._places.loc[log_odds.index].fillna(0)
         correlation = ((places - places.mean()) / places.std()).T @ (
@@ -108,9 +108,9 @@ class _Evidence:
         return table * [Column.parse(name).name not in _UNQUOTED for name in table]
 
 
-def _speakers(parts: pd.DataFrame, evidence: _Evidence) -> pd.DataFrame:
+def _speakers(parts: pd.DataFrame, evidence: _Evidence, sentences: Sentences) -> pd.DataFrame:
     """``topic``, ``contribution`` and the ``column`` that shows it, on the index of ``parts``."""
-    topics = pd.Series({column: topic_of(column) for column in parts.columns.drop(BASELINE)})
+    topics = pd.Series({column: sentences.topic(column) for column in parts.columns.drop(BASELINE)})
     totals = by_group(parts, topics.to_dict())
     strengths = evidence.strengths(parts, np.sign(totals[topics]).set_axis(topics.index, axis=1))
     found = []
@@ -131,6 +131,7 @@ def drivers(
     firms: pd.DataFrame,
     words: Words,
     reports: PublicReports,
+    told: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """The topics that most raise and lower each firm's risk, from the most raising down.
 
@@ -140,8 +141,8 @@ def drivers(
         Of some or all of the firms in ``inputs``.
     inputs
         What the model saw of every ranked firm. They are each other's peers.
-    reports
-        The statements, for the rows of ``inputs`` in their order and indexed from 0.
+    reports, told
+        The statements and any ``signal_reasons``, for the rows of ``inputs``, indexed from 0.
 
     Returns
     -------
@@ -151,10 +152,11 @@ def drivers(
         that raise the risk have a ``sentence``. A topic whose inputs are all ordinary is left out.
     """
     keys, values = inputs.index.to_frame(index=False), inputs.reset_index(drop=True)
-    sentences = Sentences(keys, reports, words, in_yuan=firms["exchange"].notna().any())
+    told = pd.DataFrame() if told is None else told.drop(columns=keys.columns, errors="ignore")
+    sentences = Sentences(keys, reports, words, in_yuan(firms), told)
     evidence = _Evidence(values, Peers(keys["firm_id"], firms), sentences)
     parts = contributions.set_axis(inputs.index.get_indexer(contributions.index))
-    table = _speakers(parts, evidence)
+    table = _speakers(parts, evidence, sentences)
     written = {key: np.full(len(table), None) for key in ("name", "value", "median", "sentence")}
     quoted = (table["contribution"] > 0) & (table.groupby("row").cumcount() < REASONS)
     for column, at in table.groupby("column").indices.items():

@@ -6,7 +6,7 @@ value is under zero. Their braces name statement items, as ``{interim_revenue}``
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from string import Formatter
 
@@ -14,7 +14,9 @@ import pandas as pd
 
 from forewarn.columns import FINANCIAL, Column
 from forewarn.features.text.features import TOKENS_COLUMN
+from forewarn.indicators.registry import RISKIER
 from forewarn.indicators.reports import PublicReports
+from forewarn.reporting.topics import topic_of
 from forewarn.reporting.words import Words
 
 SIDES = {"low": -1, "high": 1}
@@ -27,19 +29,29 @@ _DERIVED = {
 
 @dataclass
 class Sentences:
-    """``reports`` and the ``values`` of every method have the rows of ``keys``, in their order."""
+    """``reports`` and ``told`` have the rows of ``keys``, in their order.
+
+    ``told`` has a column of sentences for each measure of a dated signal, as ``pledges_count``.
+    """
 
     keys: pd.DataFrame
     reports: PublicReports
     words: Words
     in_yuan: bool
+    told: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    def topic(self, column: str) -> str:
+        """A signal's measures are one topic."""
+        name = Column.parse(column).name
+        return topic_of(name.rpartition("_")[0] if name in self.told else column)
 
     def risky_side(self, column: str) -> int:
-        """1 or -1 for an input that has sentences of its own, else 0."""
-        stems = ((side, self._stem(column, name)) for name, side in SIDES.items())
-        return next(
-            (s for s, key in stems if key in self.words or f"{key}_negative" in self.words), 0
-        )
+        """1 if high is risky, -1 if low is, and 0 where neither sentences nor definitions say."""
+        for name, side in SIDES.items():
+            stem = self._stem(column, name)
+            if stem in self.words or f"{stem}_negative" in self.words:
+                return side
+        return SIDES.get(RISKIER.get(Column.parse(column).name, ""), 0)
 
     def _stem(self, column: str, side: str) -> str:
         feature_set, name, lag, _ = Column.parse(column)
@@ -56,12 +68,12 @@ class Sentences:
         return keys
 
     def _amounts(self, key: str) -> pd.DataFrame:
-        fields = {field for _, field, *_ in Formatter().parse(self.words.template(key)) if field}
+        fields = {name for _, name, *_ in Formatter().parse(self.words.template(key)) if name}
         names = fields - {"name", "value", "median", "year", "period", "event"}
         return pd.DataFrame({name: self._amount(name) for name in names}, self.keys.index)
 
-    def _amount(self, field: str) -> pd.Series:
-        minus, view, item = _AMOUNT.findall(field)[0]
+    def _amount(self, name: str) -> pd.Series:
+        minus, view, item = _AMOUNT.findall(name)[0]
         report = self._prior if view == "prior" else getattr(self.reports, view or "annual")
         amount = report.eval(_DERIVED[item], engine="python") if item in _DERIVED else report[item]
         return -amount if minus else amount
@@ -97,4 +109,8 @@ class Sentences:
                 dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)
             )
             written.append(pd.Series([self.words(key, **row) for row in filled], own.index))
-        return pd.concat(written)
+        _, name, lag, _ = Column.parse(column)
+        sentences = pd.concat(written)
+        if name in self.told and not lag:
+            return (self.told[name][rows.index] + self.words("full_stop")).fillna(sentences)
+        return sentences

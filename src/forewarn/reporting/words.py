@@ -19,6 +19,8 @@ from forewarn.tables import ADVERSE_OR_DISCLAIMED
 
 NOTHING = "–"
 _LANGUAGES = ("en", "zh")
+# Words whose keys start so replace the others where the event is not ST.
+_ELSEWHERE = "elsewhere_"
 _MAGNITUDES = {"en": {1e9: "bn", 1e6: "m"}, "zh": {1e8: "亿", 1e4: "万"}}
 
 
@@ -60,6 +62,11 @@ def decimal(value: float, digits: int = 3) -> str:
     return NOTHING if pd.isna(value) else _minus(f"{value:,.{digits}f}")
 
 
+def in_yuan(firms: pd.DataFrame) -> bool:
+    """Whether the statements' unit is known. It is for the firms of the Chinese exchanges."""
+    return bool(firms["exchange"].notna().any())
+
+
 class Words:
     """Call it with a key of the translations, and the values for its braces."""
 
@@ -72,7 +79,11 @@ class Words:
         self.language, self.indicators, self._st_event = language, indicators, st_event
         self._side = _LANGUAGES.index(language)
         self._words = {key: pair[self._side] for key, pair in wording()["words"].items()}
+        if not st_event:
+            others = self.starting(_ELSEWHERE)
+            self._words |= {key.removeprefix(_ELSEWHERE): text for key, text in others.items()}
         self._event = self._words["event_st" if st_event else "event_other"]
+        self.magnitudes = _MAGNITUDES[language]
         self.name = cache(self._name)
 
     def __call__(self, key: str, /, **values: Any) -> str:
@@ -87,7 +98,12 @@ class Words:
 
     def known(self, prefix: str, name: Any) -> str:
         """The words for one of the product's own names. A name from the user stays as it is."""
-        return self(f"{prefix}_{name}") if f"{prefix}_{name}" in self else str(name)
+        key = f"{prefix}_{name}".replace(" ", "_")
+        return self(key) if key in self else str(name)
+
+    def status(self, status: str) -> str:
+        """A status of the watchlist. A grade stays as it is."""
+        return self.known("status", status)
 
     def horizon(self, horizon: int) -> str:
         key = "horizon_no_forecast" if horizon == 1 and self._st_event else "horizon"
@@ -97,9 +113,8 @@ class Words:
         return [self.known(prefix, name) for name in names]
 
     def starting(self, *prefixes: str) -> dict[str, str]:
-        """The words whose keys start so, for the page's script. It fills in their empty braces."""
-        chosen = {key: text for key, text in self._words.items() if key.startswith(prefixes)}
-        return {key: text.replace("{event}", self._event) for key, text in chosen.items()}
+        """The words whose keys start so, with their braces unfilled."""
+        return {key: text for key, text in self._words.items() if key.startswith(prefixes)}
 
     def phrase(self, english: str) -> str:
         """Other stages speak English. What is known of it is translated.
@@ -107,6 +122,8 @@ class Words:
         >>> Words("zh").phrase("the column failed of read.csv"), Words("zh").phrase("read")
         ('read.csv 的 failed 列', '读入')
         """
+        if (key := f"phrase_{english}".replace(" ", "_")) in self:
+            return self(key)
         for pattern, chinese in wording()["phrases"].items() if self.language == "zh" else ():
             english = re.sub(pattern, chinese, english)
         return english
@@ -118,6 +135,9 @@ class Words:
         """The group of each feature column. One from the user's tables is in "own"."""
         known = {name: indicator.group for name, indicator in self.indicators.items()}
         parsed = {column: Column.parse(column) for column in columns}
+        if not self._st_event:
+            # Away from the exchanges' tests, all that is left of their group is a margin of equity.
+            known |= {name: "solvency" for name, group in known.items() if group == "triggers"}
         return {
             column: known.get(name, "own") if feature_set == FINANCIAL else feature_set
             for column, (feature_set, name, *_) in parsed.items()
@@ -126,10 +146,11 @@ class Words:
     def group(self, group: str) -> str:
         return GROUPS[group][self._side] if group in GROUPS else group
 
-    def topic(self, topic: str) -> str:
+    def topic(self, topic: str) -> str | None:
+        """An input of the user's, which is a topic by itself, has no other name."""
         if f"topic_{topic}" in self:
             return self(f"topic_{topic}")
-        return self.group(topic) if topic in GROUPS else self.name(topic)
+        return self.group(topic) if topic in GROUPS else None
 
     def _name(self, column: str) -> str:
         feature_set, name = Column.parse(column)[:2]
@@ -149,7 +170,7 @@ class Words:
         """
         if not math.isfinite(value):
             return NOTHING
-        for size, unit in _MAGNITUDES[self.language].items():
+        for size, unit in self.magnitudes.items():
             if abs(value) >= size:
                 return self.number(value / size) + unit
         return _minus(f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 4):.3g}")

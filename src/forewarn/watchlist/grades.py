@@ -8,11 +8,12 @@ import pandas as pd
 from scipy.special import betainc, betaincinv
 
 from forewarn.evaluation.metrics import repeats
+from forewarn.panel.status import FORECAST
 from forewarn.tables import KEY
 
 SIGNIFICANCE = 0.05
-# Where a firm is, if it is not on the next year's list.
-DISTRESSED, GONE = "distressed", "gone"
+# Where a firm is, if it has no grade on the next year's list.
+FACT, DISTRESSED, GONE = "fact", "distressed", "gone"
 
 
 def letters(limits: Sequence[float]) -> list[str]:
@@ -58,15 +59,16 @@ def migration(lists: pd.DataFrame, limits: Sequence[float]) -> pd.DataFrame:
     """By grade, the ``rows`` and the share that had each grade on the next year's list.
 
     ``lists`` holds the ranked firms of successive years, with ``lists_left`` before an event.
+    A firm that had failed a test or was overdue is ``FACT`` in place of a grade.
     """
-    graded = lists[KEY].assign(grade=grade(lists["probability"], limits))
+    grades = grade(lists["probability"], limits).where(lists["status"] == FORECAST, FACT)
+    graded = lists[KEY].assign(grade=grades)
     following = graded.assign(fiscal_year=graded["fiscal_year"] - 1).rename(columns={"grade": "to"})
     moves = graded.assign(last=lists["lists_left"] == 1).merge(following, on=KEY, how="left")
-    moves = moves[moves["fiscal_year"].isin(following["fiscal_year"])]
+    moves = moves[moves["fiscal_year"].isin(following["fiscal_year"]) & (moves["grade"] != FACT)]
     to = moves["to"].fillna(moves["last"].map({True: DISTRESSED, False: GONE}))
-    counts = pd.crosstab(moves["grade"], to).reindex(
-        columns=[*letters(limits), DISTRESSED, GONE], fill_value=0
-    )
+    places = [*letters(limits), *[FACT] * bool((to == FACT).any()), DISTRESSED, GONE]
+    counts = pd.crosstab(moves["grade"], to).reindex(columns=places, fill_value=0)
     table = counts.div(counts.sum(axis=1), axis=0).rename_axis(index="grade", columns=None)
     table.insert(0, "rows", counts.sum(axis=1))
     return table.reset_index()

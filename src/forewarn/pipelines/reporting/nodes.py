@@ -1,168 +1,151 @@
-import logging
-from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import pandas as pd
 
-from forewarn.errors import ForewarnError
 from forewarn.evaluation import validation
-from forewarn.evaluation.folds import headline
 from forewarn.evaluation.metrics import AlertConfig
-from forewarn.indicators import GROUPS, Indicator, with_own
-from forewarn.panel import quality
-from forewarn.panel.labels import HORIZONS, label
-from forewarn.panel.rows import annual_reports
-from forewarn.reporting import figures, page
+from forewarn.indicators import Indicator, with_own
+from forewarn.pipelines.market import market_of
+from forewarn.reporting import data_checks, figures, sections
 from forewarn.reporting.config import ReportConfig
-from forewarn.reporting.words import Words
+from forewarn.reporting.firm_views import FirmViews
+from forewarn.reporting.page import Page, Section
+from forewarn.reporting.watchlist import readers_words
 from forewarn.rules import Rule
 from forewarn.runs.manifest import Manifest
-from forewarn.sources import rule_agreement
+from forewarn.sources import SourceConfig, rule_agreement
 from forewarn.sources.events.rule_labels import RULE_SOURCE
-from forewarn.tables import KEY, Market, Provenance
-from forewarn.watchlist import grades, track_record
+from forewarn.tables import Provenance
+from forewarn.watchlist import track_record
 from forewarn.watchlist.edition import Edition
-
-logger = logging.getLogger(__name__)
 
 Table: TypeAlias = pd.DataFrame
 
 
-def _words(edition: Edition, config: ReportConfig, own: list[Indicator]) -> Words:
-    return Words(config.language, with_own(own), edition.st_event)
-
-
-def _measurable(rows: Table) -> Table:
-    if not rows["label"].any():
-        raise ForewarnError(
-            "The backtest's years hold no event whose outcome is known, so nothing can be "
-            "measured. Choose an earlier backtest.first_year or shorter horizons, or add "
-            "later events."
-        )
-    return rows
-
-
 def measure_backtest(
-    scores: Table, firms: Table, edition: Table, config: AlertConfig, seed: int
+    scores: Table, firms: Table, edition: Table, alerts: AlertConfig, seed: int
 ) -> tuple[Table, Table]:
-    rows = _measurable(validation.backtest_rows(scores, config))
+    rows = validation.measurable(validation.backtest_rows(scores, alerts))
     leader = Edition.from_frame(edition).model
-    return validation.leaderboard(rows, firms, leader, seed), validation.curves(rows)
-
-
-def compare_watchlists(
-    shown: Table, rankings: Table, config: AlertConfig, seed: int
-) -> tuple[Table, Table]:
-    """The lists as shown come first. They go by their model's name if it never changed."""
-    models = shown.loc[shown["reported"], "model"].unique()
-    leader = models[0] if len(models) == 1 else track_record.AS_SHOWN
-    everyone = pd.concat([shown.assign(model=leader), rankings[rankings["model"] != leader]])
-    lists = _measurable(track_record.with_alerts(everyone, config))
-    return (
-        track_record.measure_rivals(lists, leader, seed),
-        validation.curves(lists.dropna(subset="label"), "percentile"),
-    )
+    return validation.leaderboard(rows, firms, leader, seed, alerts), validation.curves(rows)
 
 
 def review_watchlists(
     *,
-    shown: Table,
+    shown_rankings: Table,
     outcomes: Table,
     firms: Table,
+    names: Table,
     indicators: Table,
-    config: ReportConfig,
+    report: ReportConfig,
     alerts: AlertConfig,
     scoring_date: str,
     seed: int,
 ) -> dict[str, Table]:
-    lists = track_record.with_alerts(shown.assign(model=track_record.AS_SHOWN), alerts)
-    lists = _measurable(track_record.with_next_event(lists, outcomes, scoring_date))
-    return {
-        "slice_metrics": track_record.measure_slices(lists, firms, indicators, seed),
-        "grade_tests": grades.jeffreys_tests(lists.dropna(subset="label"), config.grades),
-        "grade_migration": grades.migration(lists, config.grades),
-        "first_warnings": track_record.first_warnings(lists),
-        "worst_misses": track_record.worst_misses(lists, firms),
-    }
+    lists = track_record.with_alerts(shown_rankings.assign(model=track_record.AS_SHOWN), alerts)
+    lists = track_record.with_next_event(lists, outcomes, scoring_date)
+    return track_record.review_lists(lists, firms, names, indicators, report.grades, seed)
+
+
+def recall_record(
+    past_lists: Table, report: ReportConfig, alerts: AlertConfig, seed: int
+) -> tuple[Table, Table]:
+    return track_record.recall_record(past_lists, report.grades, alerts, seed)
 
 
 def check_data(
-    *, outcomes: Table, indicators: Table, rows: Table, target: Provenance, **market: Table
+    *,
+    target: Provenance,
+    sample_rows: Table,
+    outcomes: Table,
+    indicators: Table,
+    backtest_scores: Table,
+    **market: Table,
 ) -> dict[str, Table]:
-    firms, events, statements = market["firms"], market["events"], market["statements"]
-    profile = quality.column_profile(
-        outcomes[KEY].merge(indicators, how="left").drop(columns=KEY),
-        label(outcomes, headline(HORIZONS, target.event == "st")),
+    return data_checks.check_sample(
+        market_of(market),
+        target,
+        sample_rows=sample_rows,
+        outcomes=outcomes,
+        indicators=indicators,
+        backtest_scores=backtest_scores,
     )
-    reported = annual_reports(statements, market["ratios"])
-    findings = quality.findings_table(
-        [
-            *quality.leak_findings(profile),
-            *quality.survivor_findings(firms, rows, events, reported),
-            *quality.statement_findings(statements),
-        ]
-    )
-    words = Words()
-    for check in findings.loc[findings["flagged"], "check"]:
-        logger.warning("Data check: %s. The report has the details.", words(f"check_{check}"))
-    return {
-        "quality_findings": findings,
-        "column_profile": profile,
-        "coverage": quality.coverage(firms, rows, events),
-    }
 
 
-def compare_rule_labels(
-    firms: Table, statements: Table, events: Table, provenance: Provenance, rules: list[Rule]
-) -> Table:
+def compare_rule_labels(*, rules: list[Rule], **tables: Any) -> Table:
     """Empty unless the data has real ST designations."""
-    counts = []
-    if provenance.event == "st" and provenance.label_source not in (None, RULE_SOURCE):
-        unread = dict.fromkeys(["ratios", "documents", "selection", "files"], pd.DataFrame())
-        market = Market(firms, statements, events=events, provenance=provenance, **unread)
-        counts.append(vars(rule_agreement(market, rules)))
+    market = market_of(tables)
+    source = market.provenance.label_source
+    real = market.provenance.event == "st" and source not in (None, RULE_SOURCE)
+    counts = [vars(rule_agreement(market, rules))] if real else []
     return pd.DataFrame(counts, columns=["actual", "derived", "matched"], dtype="int64")
 
 
-def draw_figures(*, edition: Table, rival_metrics: Table, **tables: Table) -> dict[str, bytes]:
-    """The catalog's pictures, which are in English whatever the report's language."""
-    about = Edition.from_frame(edition)
-    words = Words(st_event=about.st_event)
-    models = figures.Charts(words, about.model, rival_metrics["model"])
-    lists = figures.Charts(words, rival_metrics["model"].iloc[0], rival_metrics["model"])
-    curves, weights = tables["curves"], tables["importance"]
-    weights = weights.assign(name=weights["name"].where(weights["name"].isin(GROUPS), "own"))
-    horizons = curves["horizon"].unique()
-    charts = {
-        "roc_plot": [models.roc(curves, h) for h in horizons],
-        "precision_recall_plot": [models.precision_recall(curves, h) for h in horizons],
-        "capture_plot": [lists.capture(tables["capture_curves"])],
-        "calibration_plot": [lists.calibration(tables["grade_tests"])],
-        "by_year_plot": [lists.by_year(tables["slice_metrics"])],
-        "importance_plot": [models.importance(weights)],
-    }
-    stamp = words("simulated") if about.simulated else ""
-    return {name: figures.png(panels, stamp) for name, panels in charts.items()}
+def draw_figures(*, edition: Table, **tables: Table) -> dict[str, bytes]:
+    return figures.pictures(Edition.from_frame(edition), **tables)
 
 
-def write_report(
-    appendices: Sequence[str],
+def _page(
     *,
     edition: Table,
-    run: Manifest,
-    config: ReportConfig,
+    report: ReportConfig,
     alerts: AlertConfig,
-    own: list[Indicator],
-    **tables: Any,
-) -> bytes:
+    own_indicators: list[Indicator],
+    sources: SourceConfig,
+    **others: Any,
+) -> tuple[Page, dict[str, Any]]:
+    """The page from the inputs that every section has, and the node's other inputs."""
     about = Edition.from_frame(edition)
-    exhibits = [exhibit for name in appendices for exhibit in tables.pop(name)]
-    return page.render(
-        tables,
-        edition=about,
-        run=run.model_dump(),
-        exhibits=exhibits,
-        config=config,
-        alerts=alerts,
-        words=_words(about, config, own),
-    ).encode()
+    words = readers_words(
+        report.language, with_own(own_indicators), sources.signals, about.st_event
+    )
+    return Page(about, report, alerts, words), others
+
+
+def write_lists(*, portfolio: Table | None = None, **inputs: Any) -> bytes:
+    page, tables = _page(**inputs)
+    held = portfolio is not None and len(portfolio) > 0
+    return sections.watchlist(page, FirmViews(**tables), held).to_bytes()
+
+
+def write_what_if(*, what_if: Table, firms: Table, **inputs: Any) -> bytes:
+    return sections.what_if(_page(**inputs)[0], what_if, firms).to_bytes()
+
+
+def write_track_record(**inputs: Any) -> bytes:
+    page, tables = _page(**inputs)
+    return sections.track_record(page, **tables).to_bytes()
+
+
+def write_saved_record(*, run: Manifest, **inputs: Any) -> bytes:
+    page, tables = _page(**inputs)
+    return sections.saved_record(page, trained_in=run.read["model"].version, **tables).to_bytes()
+
+
+def write_models(**inputs: Any) -> bytes:
+    page, tables = _page(**inputs)
+    return sections.models(page, **tables).to_bytes()
+
+
+def write_drivers(*, importance: Table, **inputs: Any) -> bytes:
+    return sections.drivers(_page(**inputs)[0], importance).to_bytes()
+
+
+def write_data(**inputs: Any) -> bytes:
+    page, tables = _page(**inputs)
+    return sections.data(page, **tables).to_bytes()
+
+
+def write_card(*, run: Manifest, **inputs: Any) -> bytes:
+    page, tables = _page(**inputs)
+    return sections.card(page, run.model_dump(), **tables).to_bytes()
+
+
+def write_appendix(**inputs: Any) -> bytes:
+    page, lists = _page(**inputs)
+    return sections.appendix(page, [one for listed in lists.values() for one in listed]).to_bytes()
+
+
+def write_report(**inputs: Any) -> bytes:
+    page, parts = _page(**inputs)
+    return page.whole([Section.model_validate_json(part) for part in parts.values()]).encode()

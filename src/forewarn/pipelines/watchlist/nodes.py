@@ -112,5 +112,7 @@ def export_watchlist(
     tables = (watchlist, set_apart, changes, what_if)
     return [
         *(spreadsheets.to_csv(table, edition.simulated) for table in tables),
-        spreadsheets.to_xlsx(watchlist, set_apart, edition, grades, listing.words),
+        spreadsheets.to_xlsx(
+            watchlist, set_apart, edition, grades, listing.words, changes=changes, what_if=what_if
+        ),
     ]

@@ -8,6 +8,3 @@ for (const tabs of document.querySelectorAll(".tabs")) {
     }));
   }
 }
-document.querySelector("a[href='#apart']")?.addEventListener("click", () => {
-  document.getElementById("apart").open = true;
-});

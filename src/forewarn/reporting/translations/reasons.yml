@@ -22,6 +22,7 @@ words:
   to_month_6: ["the first half of {year}", "{year} 年上半年"]
   to_month_9: ["the first nine months of {year}", "{year} 年前三季度"]
 
+  full_stop: [".", 。]
   reason: ["{name} is {value}, against {median} for its peers.", "{name}为 {value}，同业中位数为 {median}。"]
   reason_alone: ["{name} is {value}.", "{name}为 {value}。"]
   reason_documents: [The wording of its documents raises the risk., 公司文本的措辞推高了风险。]
@@ -46,7 +47,7 @@ words:
     - It lost {minus_interim_parent_profit} in {period}, {value} of assets against {median} for its peers.
     - "{period}亏损 {minus_interim_parent_profit}，与总资产之比为 {value}，同业中位数为 {median}。"
   reason_high_losses_in_three_years:
-    - It lost money in {value} of the last 3 years, with a result of {parent_profit} in {year} after {prior_parent_profit} the year before.
+    - It lost money in {value} of the last 3 years. Profit was {parent_profit} in {year}, after {prior_parent_profit}.
     - 近三年中有 {value} 年亏损，{year} 年归母净利润为 {parent_profit}，上年为 {prior_parent_profit}。
 
   # Sales
@@ -80,10 +81,10 @@ words:
     - Losses of {minus_retained_earnings} have piled up, beside assets of {total_assets}.
     - 累计亏损达 {minus_retained_earnings}，而总资产为 {total_assets}。
   reason_low_equity_growth_negative:
-    - Equity fell from {prior_equity} to {equity} in {year}.
+    - Total equity fell from {prior_equity} to {equity} in {year}.
     - "{year} 年净资产由 {prior_equity}降至 {equity}。"
   reason_low_book_per_share:
-    - Equity is {equity}, or {value} a share against {median} for its peers.
+    - Total equity is {equity}, or {value} a share against {median} for its peers.
     - 净资产为 {equity}，每股 {value}，同业中位数为 {median}。
 
   # Debt

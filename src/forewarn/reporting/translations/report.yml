@@ -10,6 +10,17 @@ words:
   "no": ["no", 否]
   close: [Close, 关闭]
 
+  # Where the event is not ST, these replace the keys that follow "elsewhere_".
+  elsewhere_phrase_designated_earlier: [had its event earlier, 事件发生在更早年份]
+  elsewhere_phrase_designated_by_the_scoring_date: [had its event by the scoring date, 评分日前已发生事件]
+  elsewhere_changed_designated: [newly in distress, 新陷入困境]
+  elsewhere_tile_facts: [Report overdue, 报告逾期]
+  elsewhere_coverage: [Coverage by fiscal year, 各会计年度的覆盖情况]
+  elsewhere_moved_fact: [Overdue, 报告逾期]
+  elsewhere_record_forecasts_only:
+    - The record counts forecasts only, and no firm whose report was overdue.
+    - 历史表现只统计预测，不含当时报告逾期的公司。
+
   # The watchlist's sentences
   list_title:
     - Distress watchlist as of {date} (fiscal {year})
@@ -24,19 +35,10 @@ words:
   test_loss_with_revenue_under: [Loss with low revenue, 亏损且营业收入低于标准]
   test_negative_equity: [Negative equity, 净资产为负]
   test_audit_opinion: [Adverse or disclaimed audit, 否定或无法表示意见]
-  risk_by:
-    - Risk is the chance of {event} between {date} and the end of {year}.
-    - 风险指自 {date} 至 {year} 年末{event}的概率。
-  risk_in:
-    - Risk is the chance of {event} during {year}, if none comes earlier.
-    - 风险指此前未发生的前提下，在 {year} 年内{event}的概率。
   risk_held_out:
     - Each row's risk comes from models that were not trained on it.
     - 每行的风险均由未用该行训练的模型给出。
   note_grades: ["Grades are fixed bands of risk: {bands}.", "等级是固定的风险区间：{bands}。"]
-  note_within:
-    - The chance within k years runs from the scoring date to the end of the k-th year after the fiscal year.
-    - k 年内的概率自评分日起算，至会计年度之后第 k 年年末。
   note_hazards:
     - Not all five horizons were fitted, so each year's chance is given alone, supposing no earlier event. These are not cumulative.
     - 未拟合全部五个预测期，因此只给出各年单独的概率（以此前未发生为前提），不是累计概率。
@@ -70,9 +72,6 @@ words:
   caution_thin:
     - The folder has {firms} firms to rank, where training had {then}. Percentile inputs, peers and alerts are relative to the folder, so bring the whole market and use score.portfolio.
     - 文件夹中可排名的公司只有 {firms} 家，训练时有 {then} 家。分位类输入、同业和预警都相对于文件夹计算，请提供全市场数据并使用 score.portfolio。
-  caution_interim_behind:
-    - Most firms lack the interim report that is due by {date}, so an earlier one stands in. If the training years had it, the risks are off. Add it, or train for an earlier scoring_date.
-    - 多数公司缺少应于 {date} 前披露的中期报告，已用更早一期代替。若训练年度有该期报告，风险估计会有偏差。请补充该期报告，或按更早的 scoring_date 训练。
   caution_status_behind:
     - The folder's record of events does not reach the end of {year}, so firms already in distress may be ranked as if they were not. Add the later events.
     - 输入文件夹中的事件记录未覆盖到 {year} 年末，已陷入困境的公司可能仍被列入排名。请补充之后的事件。
@@ -114,6 +113,11 @@ words:
   column_data_gaps: [Data gaps, 数据缺失]
   column_status: [Status, 状态]
   column_since: [Since, 起始日]
+  column_last_risk: [Risk on the last list, 上期名单风险]
+  column_change_since_last: [Change since the last list, 较上期名单变动]
+  column_position: [Position, 持仓]
+  column_inputs: [Inputs, 输入数]
+  column_scoring_date: [Scoring date, 评分日]
   column_model: [Model, 模型]
   column_horizon: [Horizon, 预测期]
   column_rows: [Firm-years, 样本数]
@@ -187,6 +191,7 @@ words:
 
   # The first screen
   section_watchlist: [Watchlist, 预警名单]
+  section_what_if: [What if, 情景测算]
   section_validation: [Track record, 历史表现]
   section_models: [Models by horizon, 分期模型比较]
   section_drivers: [What drives the risk, 风险驱动因素]
@@ -201,63 +206,20 @@ words:
   record_flat:
     - On held-out rows, alerts on {rule} caught {recall} of {events} cases of {event}, and {precision} of the alerts came true, against {base} of all rows.
     - 在留出样本上，对{rule}发出预警，{event}的 {events} 例中有 {recall} 得到预警；预警命中率为 {precision}，而全体样本的发生率为 {base}。
-  record_untriggered:
-    - Of the {events} cases that had not yet met an exchange trigger, alerts caught {recall}.
-    - 尚未触及风险警示情形的 {events} 例中，预警捕获了 {recall}。
   record_elsewhere:
-    - Scored by a saved model ({model}), fitted for fiscal {year}. Its track record is in the report of run {run}.
-    - 由已保存的模型（{model}）评分，该模型针对 {year} 会计年度拟合。其历史表现见运行 {run} 的报告。
+    - Scored by a saved model ({model}), fitted for fiscal {year}. The report of run {run} has its whole validation.
+    - 由已保存的模型（{model}）评分，该模型针对 {year} 会计年度拟合。完整的验证结果见运行 {run} 的报告。
+  record_forecasts_only:
+    - The record counts forecasts only, and no firm that had already failed a test or was overdue.
+    - 历史表现只统计预测，不含当时已触及风险警示情形或报告逾期的公司。
+  record_of_market:
+    - The record below is that of the whole market in the model's backtest, under this run's alert rule.
+    - 下列历史表现来自该模型回测时的全市场，并按本次运行的预警规则计算。
+  tile_auc: [AUC of past lists, 历年名单的 AUC]
+  tile_average_precision: [Average precision of past lists, 历年名单的平均精确率]
   understated: ["Grades that understated the risk: {grades}.", "曾低估风险的等级：{grades}。"]
   flagged_checks: ["Data warnings: ", 数据警示：]
-  tile_ranked: [Firms ranked, 已排名公司]
-  tile_portfolio: [Portfolio firms ranked, 已排名的组合内公司]
-  tile_alerts: [On alert, 预警公司]
-  tile_downgraded: [On alert and downgraded, 预警且等级下调]
-  tile_apart: [Already in distress, 已处于困境，单列]
-  tile_unranked: [Portfolio codes not ranked, 未排名的组合内代码]
   tile_drift: [Inputs changed since training, 分布已明显变化的输入]
-  search: ["Search code, name or reason", 搜索代码、名称、行业或原因]
-  show_all: [All firms, 全部公司]
-  show_alert: [On alert, 预警公司]
-  show_downgraded: [Downgraded, 等级下调]
-  show_triggers: [Trigger met, 已触及警示情形]
-  show_untriggered: [No trigger met yet, 尚未触及警示情形]
-  show_gaps: [With data gaps, 有数据缺失]
-  all_grades: [All grades, 全部等级]
-  all_industries: [All industries, 全部行业]
-  click_a_firm: [Click a firm to open it, 点击公司查看详情]
-  no_script:
-    - The list of firms needs JavaScript. The same list is in watchlist.xlsx.
-    - 公司列表需要启用 JavaScript。同一名单也见 watchlist.xlsx。
-  legend_alert: ["On alert: {rule}", "预警：{rule}"]
-  names_today: [Names are as of the download, 名称取自下载时点]
-  how_to_read: [How to read the list, 名单说明]
-  status_source: ["Status is taken from: {source}.", "状态来源：{source}。"]
-
-  # One firm
-  firm_horizons: [Chance by the end of each year, 截至各年年末的累计概率]
-  firm_hazards: [Chance in each year alone, 各年单独的概率]
-  firm_history: ["Risk shown, by fiscal year", 历年风险（会计年度）]
-  firm_reasons: [What raises and lowers the risk, 推高与降低风险的因素]
-  firm_value: [Firm, 本公司]
-  firm_median: [Peer median, 同业中位数]
-  firm_effect: [Effect on the odds, 对发生比的影响]
-  js_change: ["Change, pts", 变动（百分点）]
-  js_percentile: [Peer pct., 同业分位]
-  js_reason: [Main reason, 主要原因]
-  js_info: [_START_–_END_ of _TOTAL_ firms, 第 _START_–_END_ 家，共 _TOTAL_ 家]
-  js_per_page: [_MENU_ a page, 每页 _MENU_ 家]
-  js_no_match:
-    - No ranked firm matches. Firms already in distress are listed apart, below.
-    - 没有符合条件的已排名公司。已处于困境的公司在下方单列。
-  js_on_alert: [On alert, 预警中]
-  js_triggers: ["Exchange triggers already met: {}", "已触及的风险警示情形：{}"]
-  js_gaps: ["Data gaps: {}", "数据缺失：{}"]
-  js_start:
-    - The model starts from a risk of {}, and each group of inputs multiplies the odds. The strongest single inputs follow.
-    - 模型以 {} 的风险为起点，各类输入分别将发生比乘以一个倍数。下表是影响最大的单项指标。
-  js_peers: ["Ratios against peers: {}", "财务比率与同业比较：{}"]
-  js_market: [Ratios against the whole market, 财务比率与全市场比较]
 
   # The track record
   validation_note:
@@ -266,6 +228,29 @@ words:
   validation_note_flat:
     - Every row was scored by models that had not seen it, and counts are per repeat of the folds. Alerts are {rule}. Brackets are 95% intervals from resampling rows.
     - 每行均由未见过它的模型评分，计数按每轮分折平均。预警对象为{rule}。方括号内是按行重抽样得到的 95% 区间。
+  record_facts:
+    - "Left out as “{status}”: {rows} entries, {share} of which went on to {event}."
+    - "因“{status}”未计入的有 {rows} 条，其中 {share} 随后{event}。"
+  record_notice:
+    - "{count} of the cases came within a week of their list. Without them, average precision is {figure} in place of {headline}."
+    - 有 {count} 例发生在名单日后一周内。不计这些，平均精确率为 {figure}，而不是 {headline}。
+  with_inputs: ["{model} ({count})", "{model}（{count} 项）"]
+  fewer_inputs:
+    - "The watchlist's model has {count} inputs. These rivals have fewer, so a lead over them comes of the features and the model together: {names}."
+    - 名单所用模型有 {count} 项输入。下列基准模型的输入较少，因此对它们的领先来自特征与模型的共同作用：{names}。
+  as_many_inputs:
+    - "These have at least as many, so a lead over them is the model's own: {names}."
+    - 下列模型的输入不少于它，对它们的领先来自模型本身：{names}。
+  no_equal_rival:
+    - No rival in this run has as many, so it does not show how much is the model's own. The default pipeline adds such rivals.
+    - 本次运行没有输入同样多的基准模型，因此无法说明其中有多少来自模型本身。默认流程包含这样的基准模型。
+  by_date: [Accuracy through the year, 一年之中准确性的变化]
+  by_date_note:
+    - One model scores the same firms of fiscal {first}–{last} on each date, when more interim reports are known. It is one horizon on fewer years, so compare these figures only with each other.
+    - 同一模型在各评分日对 {first}–{last} 会计年度的同一批公司评分，日期越晚，已知的中期报告越多。这里只含一个预测期且年份较少，各数字只宜相互比较。
+  by_date_title: [Average precision by scoring date, 各评分日的平均精确率]
+  by_date_x: [Scoring date, 评分日]
+  by_date_y: ["", ""]
   rivals: [Against the rivals, 与基准模型比较]
   rivals_note:
     - A lead is the highlighted row less the rival, on the same resamples. It is bold where its interval excludes zero.
@@ -282,7 +267,6 @@ words:
   slice_industry: [Industry, 行业]
   slice_board: [Board, 板块]
   slice_history: [Earlier distress, 既往困境]
-  slice_triggers: [Exchange triggers, 风险警示情形]
   group_smallest: [Smallest quarter by assets, 总资产最小的四分之一]
   group_small: [Second quarter, 较小的四分之一]
   group_large: [Third quarter, 较大的四分之一]
@@ -294,8 +278,6 @@ words:
   group_beijing: [Beijing, 北交所]
   group_first_time: [Never before, 此前从未]
   group_relapse: [In distress before, 曾处于困境]
-  group_none_met: [None met, 尚未触及]
-  group_some_met: [Already met, 已经触及]
   calibration: [Calibration by grade, 各等级的概率是否可信]
   calibration_note:
     - A Jeffreys p-value under 0.05 says that the grade's risk was understated, and one over 0.95 that it was overstated. The test takes events as independent, so it rejects too often.
@@ -312,6 +294,7 @@ words:
   migration_note:
     - Where the firms of each grade stood on the next year's list.
     - 各等级的公司在下一年名单上的去向。
+  moved_fact: [Failed or overdue, 已触及或逾期]
   moved_distressed: [Event, 发生事件]
   moved_gone: [Left, 退出]
   lead_time: [How early the first warning came, 首次预警提前多久]
@@ -322,6 +305,9 @@ words:
   lead_under_30: [18 to 30 months before, 提前 18–30 个月]
   lead_under_18: [6 to 18 months before, 提前 6–18 个月]
   lead_under_6: [Under 6 months before, 提前不足 6 个月]
+  lead_list_1: [On the last list before it, 事件前最后一份名单]
+  lead_list_2: [A year before that, 再早一年]
+  lead_list_3: [Two years before that, 再早两年]
   lead_never: [No alert, 从未预警]
   misses: [The worst misses, 最严重的漏报]
   misses_note:
@@ -335,6 +321,9 @@ words:
   models_note_flat:
     - All models are scored on the same random folds. A lead is {model} less the rival, paired, and bold where its interval excludes zero.
     - 所有模型在相同的随机分折上评分。领先值是“{model}”减去该模型的配对差，区间不含零时以粗体显示。
+  second_figure:
+    - "Average precision is {figure} here and {headline} on the first screen, as the two ask different questions. This one is for horizon {horizon} alone, on every firm at risk, as papers measure it. That one is for the whole period of the list's risk, on its forecasts only."
+    - 此处的平均精确率为 {figure}，首屏为 {headline}，因为两者回答的问题不同。此处只针对预测期 {horizon}，包含全部在险公司，与论文的口径一致；首屏针对名单风险所覆盖的整个期间，且只统计预测。
   models_chosen:
     - "{model} was chosen for its record in these years, which flatters its row. The track record above is free of that."
     - "“{model}”是依据这些年份的表现选出的，因此其数字偏乐观；上文的历史表现没有这一偏差。"
@@ -349,8 +338,8 @@ words:
   main_board: ["Main board alone: {rows} firm-years, {events} events", "仅主板：{rows} 个样本，{events} 个事件"]
   confusion: ["Confusion matrix: {model}", "混淆矩阵：{model}"]
   confusion_note:
-    - Alerts are {rule}. A type I error is a missed event, and a type II error a false alarm. With rare events, accuracy is high even for a model that never warns.
-    - 预警对象为{rule}。第一类错误是漏报，第二类错误是误报。事件稀少时，从不预警的模型准确率也很高。
+    - Alerts are {rule} among this table's rows of each year. A type I error is a missed event, and a type II error a false alarm. With rare events, accuracy is high even for a model that never warns.
+    - 预警对象为本表各年样本中{rule}。第一类错误是漏报，第二类错误是误报。事件稀少时，从不预警的模型准确率也很高。
   no_alert: [No alert, 未预警]
   had_event: [Event, 发生事件]
   had_none: [No event, 未发生]
@@ -432,6 +421,10 @@ words:
     - 每张表先列出输入的行数，再按原因列出剔除的行数。
   rows_read: [Rows, 行数]
   coverage: [Coverage by fiscal year and exchange, 各会计年度、各交易所的覆盖情况]
+  coverage_total: ["In all, {events} events, of which {covered} have statements.", "合计 {events} 个事件，其中 {covered} 个有报表。"]
+  missingness_note:
+    - AUC alone is measured on the backtest's rows at the leading horizon, so it can be set beside the models'.
+    - 单项 AUC 在主要预测期的回测样本上计算，可与各模型的 AUC 比较。
   next_events: [Events next year, 次年事件]
   missingness: ["Missing values, and each indicator's power alone", 缺失情况与单项指标的预测力]
   auc_alone: [AUC alone, 单项 AUC]
@@ -471,8 +464,8 @@ words:
     - "{absent} of the backtest years' {events} events have no statements. If those were the worst failures, the figures describe survivors."
     - 回测年份的 {events} 个事件中有 {absent} 个没有报表。若它们正是最严重的失败案例，各项数字只代表存续公司。
   limit_restated:
-    - Names and industries are as of the download, and no model sees them. Figures that the source has restated are taken as they stand.
-    - 名称和行业取自下载时点，不进入任何模型。数据源已追溯调整的数字按原样使用。
+    - Industries are as of the download, and no model sees them. Figures that the source has restated are taken as they stand.
+    - 行业取自下载时点，不进入任何模型。数据源已追溯调整的数字按原样使用。
   limit_retracted:
     - The paper behind XGBoost-CNN-BiLSTM was retracted on 23 February 2026. Judge that model by this backtest alone.
     - XGBoost-CNN-BiLSTM 所依据的论文已于 2026 年 2 月 23 日撤稿，请只依据本回测评价该模型。
