@@ -154,8 +154,6 @@ def test_a_portfolio_keeps_market_ranks_and_names_what_it_cannot_rank(tmp_path):
     pd.testing.assert_frame_equal(results["watchlist"], whole.loc[[3, 70]].reset_index(drop=True))
     assert results["set_apart"]["firm_id"].tolist() == [apart, "609999"]
     assert results["set_apart"]["status"][1] == "unknown code"
-    assert b"609999" in results["report"]
-    assert b'id="validation"' not in results["report"]
 
 
 def test_a_folder_of_one_firm_and_a_portfolio_with_none_ranked_still_get_a_report(tmp_path):

@@ -24,8 +24,8 @@ _OUTER = 1 / 3
 # With fewer firms, or a weaker correlation, the market does not say which side is the risky one.
 LEAST_FIRMS, _LEAST_CORRELATION = 30, 0.05
 _GAPS_NAMED = 3
-# The status and the board say these already, and the last is 1 where it does not apply.
-_UNQUOTED = {"tests_failed", "growth_board", "can_be_designated", "exposed_interim_roa"}
+# Status, board and age make no reason, and the last is 1 where it does not apply.
+_UNQUOTED = {"tests_failed", "growth_board", "can_be_designated", "age", "exposed_interim_roa"}
 
 Values = TypeVar("Values", pd.Series, pd.DataFrame)
 

@@ -218,5 +218,9 @@ class Words:
                 return self("yes" if value else "no")
             return percent(value, int(abs(value) < 10)) if unit == "percent" else self.number(value)
 
-        distinct = {value: written(value) for value in values.dropna().unique().tolist()}
-        return values.astype(object).map(distinct).astype("str")
+        write = cache(written)
+        texts = [
+            write(value) if known else None
+            for value, known in zip(values.tolist(), values.notna().tolist(), strict=True)
+        ]
+        return pd.Series(texts, values.index, "str")

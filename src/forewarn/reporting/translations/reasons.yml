@@ -154,6 +154,21 @@ words:
   reason_low_market_to_liabilities:
     - Its market value is {value} times its liabilities of {total_liabilities}, against {median} for its peers.
     - 市值是负债 {total_liabilities}的 {value} 倍，同业中位数为 {median}。
+  reason_low_market_cover_percentile:
+    - Its market value of {market_value} is small beside liabilities of {total_liabilities}.
+    - 市值 {market_value}，相对于 {total_liabilities}的负债偏低。
+  reason_low_market_to_current_liabilities_percentile:
+    - Its market value of {market_value} is small beside current liabilities of {current_liabilities}.
+    - 市值 {market_value}，相对于 {current_liabilities}的流动负债偏低。
+  reason_low_market_growth_percentile:
+    - Its market value went from {prior_market_value} to {market_value} in {year}, worse than most of its peers'.
+    - "{year} 年市值由 {prior_market_value}变为 {market_value}，表现差于多数同业。"
+  reason_low_market_drawdown:
+    - Its market value of {market_value} at the end of {year} was {value} of its three-year high.
+    - "{year} 年末市值 {market_value}，为三年最高值的 {value}。"
+  reason_low_market_value_percentile:
+    - Its market value was only {market_value} at the end of {year}, less than most of its peers'.
+    - "{year} 年末市值仅 {market_value}，低于多数同业。"
   reason_low_size:
     - It is small beside its peers, with assets of {total_assets}.
     - 规模小于多数同业，总资产为 {total_assets}。
