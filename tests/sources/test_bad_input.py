@@ -135,7 +135,7 @@ def test_a_formula_error_in_a_workbook_is_treated_as_in_a_csv_file(tmp_path, err
 @pytest.mark.parametrize(
     "header",
     [
-        "ts_code,end_date,ann_date,holder_num",
+        "ts_code,end_date,ann_date,pledge_count,total_share",
         "Company,year," + ",".join(f"x{number}" for number in range(1, 20)),
         "firm,year,total_assets,inventory,industry_code",
     ],

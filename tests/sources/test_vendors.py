@@ -76,7 +76,11 @@ def test_a_file_is_read_by_its_content(tmp_path, name, save):
 
 
 def test_key_figures_give_the_parents_profit_and_only_fill_gaps(tmp_path):
-    write(tmp_path, "lrb600298.csv", "报告日期,2019-12-31\n营业收入(万元),90\n净利润(万元),8")
+    write(
+        tmp_path,
+        "lrb600298.csv",
+        "报告日期,2019-12-31\n营业收入(万元),90\n净利润(万元),8\n未分配利润,1",
+    )
     write(
         tmp_path,
         "zycwzb600298.csv",

@@ -131,6 +131,7 @@ def wind(table):
         for item, end in wide.columns
     ]
     wide[wide.columns[-1].replace("合并", "母公司")] = 1.0
+    wide["上市日期"] = "2010-01-04"
     wide = wide.rename(index="{}.SZ".format).rename_axis("证券代码").reset_index()
     footer = pd.DataFrame({"证券代码": [None, "数据来源：Wind"]})
     return {"全部A股.xlsx": xlsx(pd.concat([wide, footer]))}

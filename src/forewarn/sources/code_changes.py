@@ -33,7 +33,8 @@ def _padded(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _latest_codes(changes: pd.DataFrame) -> dict[str, str]:
-    """For each old code the last of its successors."""
+    """For each old code the last of its successors, as the table writes that."""
+    written = {stock_code(code): code for code in changes["new_code"]}
     successor: dict[str, str] = {}
     for (file, row), old, new in changes[["firm_id", "new_code"]].map(stock_code).itertuples():
         if old != new and successor.setdefault(old, new) != new:
@@ -44,7 +45,7 @@ def _latest_codes(changes: pd.DataFrame) -> dict[str, str]:
     latest = successor
     for _ in successor:
         if successor.keys().isdisjoint(latest.values()):
-            return latest
+            return {old: written[new] for old, new in latest.items()}
         latest = {old: successor.get(new, new) for old, new in latest.items()}
     if latest:
         raise ForewarnError(

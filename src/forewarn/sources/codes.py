@@ -33,6 +33,8 @@ def stock_code(text: str) -> str:
     >>> [stock_code(code) for code in ("00700", "000001.SH", "T00018")]
     ['00700', '000001.SH', 'T00018']
     """
+    if len(text) == 6 and text.isascii() and text.isdigit():
+        return text
     match = _WRITTEN.fullmatch(unicodedata.normalize("NFKC", text).upper())
     if not match:
         return text

@@ -156,12 +156,17 @@ class _Reader:
                 self._add(tables)
             return _Entry(sheet.name, "", *held)
         for at in range(len(sheet.top)):
-            if found := extract(sheet, at, LAYOUTS, self._config):
-                if at == 0 and not found.note:
-                    self._batches.learn(sheet, found.tables)
-                return self._keep(sheet, found.tables, found.note)
-            if read := self._statements.add(sheet, at):
-                return _Entry(sheet.name, read.note, read.layouts, read.rows)
+            found = extract(sheet, at, LAYOUTS, self._config)
+            tables = found.tables if found else {}
+            # A terminal's sheet of statements is a stock list too, if it has listing dates.
+            only_firms = all(layout.role is Role.FIRMS for layout in tables)
+            if only_firms and (read := self._statements.add(sheet, at)):
+                self._add(tables)
+                return _Entry(sheet.name, read.note, [*read.layouts, *tables], read.rows)
+            if found:
+                if at == 0 and not (found.note or only_firms):
+                    self._batches.learn(sheet, tables)
+                return self._keep(sheet, tables, found.note)
         return _Entry(sheet.name, why_unknown(sheet, LAYOUTS, described=False))
 
     def _own_sheet(self, file: RawFile, sheet: Sheet, named: Described) -> _Entry:
@@ -237,7 +242,7 @@ def _check_found(
             raise _not_found(table, entries)
         if isinstance(table, OwnTable):
             _check_selected(table, tables[layout])
-    if not tables:
+    if all(layout.role is Role.CODE_CHANGES for layout in tables):
         raise ForewarnError(
             f"No table in {folder} has a known layout{_notes(entries)}. docs/data.md lists the "
             "layouts, and shows how to describe your own table under sources.tables. "

@@ -189,9 +189,11 @@ def mostly_numbers(cells: pd.Series) -> bool:
     """Whether a column is one of numbers, in which any other text is a mistake."""
     if _is_numeric(cells):
         return True
-    text = texts(cells.dropna().iloc[:: len(cells) // 1000 + 1]).dropna()
-    numeric = text.str.fullmatch(f"{LOOKS_NUMERIC}|{WITH_OTHER_UNIT}")
-    return 2 * numeric.sum() >= len(text)
+    sample = cells.dropna().iloc[:: len(cells) // 1000 + 1]
+    if _matches(_split(sample)[1], NUMBER).all():
+        return True
+    text = _split(texts(sample).dropna())[1]
+    return 2 * _matches(text, f"{LOOKS_NUMERIC}|{WITH_OTHER_UNIT}").sum() >= len(text)
 
 
 def dates(cells: pd.Series, day_first: bool | None) -> pd.Series:

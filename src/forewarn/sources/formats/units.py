@@ -59,10 +59,10 @@ def stated_unit(text: str) -> int | None:
     return _power(_WHOLE.fullmatch(text) or _WITHIN.search(text))
 
 
-def without_unit(name: str) -> str:
+def without_unit(name: object) -> str:
     """A column's name, squeezed, up to the unit that it states."""
-    name = squeezed(name)
-    return name[: match.start()] if (match := _WITHIN.search(name)) else name
+    text = squeezed(name)
+    return text[: match.start()] if (match := _WITHIN.search(text)) else text
 
 
 def scaled(values: np.ndarray, power: np.ndarray | int) -> np.ndarray:

@@ -55,8 +55,8 @@ def _refuse_stray_cell(name: str, book: zipfile.ZipFile, part: str) -> None:
     most = max(size, HARMLESS_CELLS)
     with book.open(part) as xml:
         declared = re.search(DECLARED_END, xml.read(2**12))
-    # The declared range is only a hint: formatting alone stretches it.
-    if declared and _cells_up_to(declared[1]) <= most:
+    # Spreadsheet programs declare the range, but formatting alone stretches it.
+    if not declared or _cells_up_to(declared[1]) <= most:
         return
     column, row = b"A", b"1"
     for cell in re.finditer(FILLED_CELL, book.read(part)):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 import pandas as pd
@@ -13,7 +13,7 @@ from forewarn.errors import ForewarnError
 from forewarn.sources.config import SourceConfig
 from forewarn.sources.formats import cells
 from forewarn.sources.formats.sheets import Sheet
-from forewarn.sources.formats.units import stated_unit
+from forewarn.sources.formats.units import stated_unit, without_unit
 from forewarn.sources.layouts.fields import Notation, parse_field
 from forewarn.sources.layouts.layout import FILTER, OWN, TERM, Layout, Role, Tables, normalise
 from forewarn.sources.layouts.own import VERSIONS
@@ -102,8 +102,12 @@ def _read(sheet: Sheet, at: int, found: dict[Layout, Fields], config: SourceConf
 
 def unit_in_titles(top: Sequence[Sequence[object]], header: int) -> int | None:
     """The unit of the amounts, from a line above the header or a lone remark under it."""
-    lines = [*top[:header], *(row for row in top[header + 1 :] if not any(row[1:]))]
-    stated = (stated_unit(cell) for row in lines for cell in row if isinstance(cell, str))
+    remarks = [row[0] for row in top[header + 1 :] if row and not any(row[1:])]
+    lines = [
+        *chain(*top[:header]),
+        *(cell for cell in remarks if without_unit(cell) in ("", "金额")),
+    ]
+    stated = (stated_unit(cell) for cell in lines if isinstance(cell, str))
     return next((power for power in stated if power is not None and power >= 0), None)
 
 

@@ -218,6 +218,11 @@ def _by_layout(amounts: Fields, is_summary: bool) -> list[tuple[Layout, Fields]]
         layout: {item: amounts[item] for item in layout.values if item in amounts}
         for layout in (names.BALANCE_SHEET, names.INCOME_STATEMENT, names.CASH_FLOW_STATEMENT)
     }
+    # Older income statements end with what is left of the profit.
+    if parts[names.INCOME_STATEMENT] and parts[names.BALANCE_SHEET].keys() == {
+        "undistributed_profit"
+    }:
+        del parts[names.BALANCE_SHEET]
     if parts[names.CASH_FLOW_STATEMENT] and INCOME_ONLY.isdisjoint(amounts):
         repeated = parts.pop(names.INCOME_STATEMENT)
         if "net_profit" in repeated:

@@ -38,7 +38,6 @@ BALANCE: Columns = {
     "long_loans": "lt_borr",
     "noncurrent_liabilities": "total_ncl",
     "total_liabilities": "total_liab",
-    "share_capital": "total_share",
     "capital_reserve": "cap_rese",
     "surplus_reserve": "surplus_rese",
     "undistributed_profit": "undistr_porfit",
@@ -63,8 +62,9 @@ INCOME = {
     "net_profit": "n_income",
     "parent_profit": "n_income_attr_p",
 }
-# Other tables have these too, so they do not make a table an income statement.
-SHARED = {"research_expense": "rd_exp", "credit_impairment": "credit_impa_loss"}
+# Other tables have these too, so they do not make a table a statement.
+SHARES = {"share_capital": "total_share"}
+SHARED_COSTS = {"research_expense": "rd_exp", "credit_impairment": "credit_impa_loss"}
 CASH_FLOW = {
     "cash_from_sales": "c_fr_sale_sg",
     "operating_cash_flow": "n_cashflow_act",
@@ -104,7 +104,7 @@ LAYOUTS = [
         Role.BALANCE,
         KEYS,
         BALANCE,
-        DATED,
+        {**DATED, **SHARES},
         split_merged_lines,
         first_published,
     ),
@@ -113,7 +113,7 @@ LAYOUTS = [
         Role.INCOME,
         KEYS,
         INCOME,
-        {**DATED, **SHARED},
+        {**DATED, **SHARED_COSTS},
         losses_positive,
         first_published,
     ),
