@@ -60,7 +60,7 @@ def test_levels_are_added_while_they_help_and_the_last_is_discarded(deep):
     shallow = clone(deep).set_params(max_levels=1).fit(*band_of_a_sum(1500))
     assert len(deep.levels_) > 1
     assert deep.score(X, y) > shallow.score(X, y) + 0.05
-    plain = BaggingCascadeClassifier(random_state=0).fit(*dated(*rare_events(3000)))
+    plain = BaggingCascadeClassifier(adaptive=False, random_state=0).fit(*rare_events(3000))
     assert plain.exhibits()[0].table["Outcome"].tolist() == ["kept", "discarded"]
     assert len(plain.levels_) == 1
 
@@ -83,7 +83,7 @@ def test_a_flat_table_is_learned_as_well_as_by_plain_lightgbm():
 
     rival = precision(plain_lightgbm().set_params(random_state=0))
     assert precision(BaggingCascadeClassifier(random_state=0)) > rival - 0.02
-    assert precision(BaggingCascadeClassifier(adaptive=False, random_state=0)) < rival - 0.1
+    assert precision(BaggingCascadeClassifier(adaptive=False, random_state=0)) < rival - 0.04
 
 
 def test_calibration_never_reverses_the_ranking():

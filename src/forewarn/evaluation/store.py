@@ -2,8 +2,8 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from pickle import PicklingError
 from typing import Any
@@ -13,7 +13,7 @@ import joblib
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from forewarn.disk import sha256
+from forewarn.disk import atomic, sha256
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.workers import code_version
 
@@ -84,7 +84,7 @@ class FitStore:
         return arrays if str(arrays.pop("check", "")) == _check(key, arrays) else None
 
     def put(self, key: str, **arrays: np.ndarray) -> None:
-        with _written(self._path(key, ".npz")) as scratch, scratch.open("wb") as file:
+        with atomic(self._path(key, ".npz")) as scratch, scratch.open("wb") as file:
             np.savez(file, allow_pickle=False, check=_check(key, arrays), **arrays)
 
     def get_model(self, key: str) -> Any:
@@ -99,22 +99,10 @@ class FitStore:
     def put_model(self, key: str, model: Any) -> None:
         """A model that cannot be saved is left out."""
         if self._save_model:
-            with suppress(ForewarnError), _written(self._path(key, ".skops")) as scratch:
+            with suppress(ForewarnError), atomic(self._path(key, ".skops")) as scratch:
                 self._save_model(model, scratch)
 
 
 def _check(key: str, arrays: dict[str, np.ndarray]) -> str:
     """The archive's own checksums miss a lost array, and a file under another fit's name."""
     return digest(key, {name: np.asarray(array).tobytes() for name, array in arrays.items()})
-
-
-@contextmanager
-def _written(path: Path) -> Iterator[Path]:
-    """A scratch file of its own, because two runs may finish the same fit at once."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_suffix(f".{uuid4().hex}.part")
-    try:
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)

@@ -4,17 +4,22 @@ import numpy as np
 import pandas as pd
 
 from forewarn.panel.restated import TROUBLE
-from forewarn.tables import KEY
+
+_YEARS = 10_000
 
 
 class FoldTargets:
     """Looks up the table of ``panel.restated.further_targets`` for the firm-years of X."""
 
     def __init__(self, table: pd.DataFrame, index: pd.MultiIndex) -> None:
-        keys = pd.MultiIndex.from_frame(table[KEY].astype({"fiscal_year": "int64"}))
-        report, self._reports = keys.factorize()
-        self._index, self._years = index, index.get_level_values("fiscal_year").to_numpy()
-        self._found: dict[int, np.ndarray] = {}
+        # A firm-year as one number, which is far quicker to look up than a pair.
+        firm, firms = pd.factorize(table["firm_id"])
+        report, reports = pd.factorize(firm * _YEARS + table["fiscal_year"].to_numpy(int))
+        self._reports, self._years = (
+            pd.Index(reports),
+            index.get_level_values("fiscal_year").to_numpy(),
+        )
+        self._rows = firms.get_indexer(index.get_level_values("firm_id")) * _YEARS + self._years
         # By entry, lowest first. Position -1, which means "no such report", is never known.
         self._entries: dict[int, tuple[int, np.ndarray, np.ndarray]] = {}
         for entry, rows in sorted(table.groupby("entry").indices.items()):
@@ -35,7 +40,7 @@ class FoldTargets:
         later = horizon - 1 if self._has_rules else horizon
         if later < 1 or not self._entries:
             return None
-        event = np.full(len(self._index), np.nan, np.float32)
+        event = np.full(len(self._rows), np.nan, np.float32)
         event[train] = labels
         today = [self._failed(k, year, year + later) for k in range(later + 1)]
         # Under today's rules, these firms would have been designated before the horizon.
@@ -52,11 +57,7 @@ class FoldTargets:
 
     def _report(self, later: int) -> np.ndarray:
         """For each row of X, the position of its firm's report of so many years later."""
-        if later not in self._found:
-            firms = self._index.get_level_values("firm_id")
-            wanted = pd.MultiIndex.from_arrays([firms, self._years + later])
-            self._found[later] = self._reports.get_indexer(wanted)
-        return self._found[later]
+        return self._reports.get_indexer(self._rows + later)
 
     def _in_trouble(self, later: int, year: int) -> np.ndarray:
         _, known_from, failed = self._entries[TROUBLE]
@@ -65,9 +66,8 @@ class FoldTargets:
 
     def _failed(self, later: int, year: int, rules_of: int | np.ndarray) -> np.ndarray:
         """Whether the reports fail the tests for fiscal ``rules_of``, as known for ``year``."""
-        at = self._report(later)
         # A public report on a board without tests fails none.
-        result = 0 * self._in_trouble(later, year)
+        at, result = self._report(later), 0 * self._in_trouble(later, year)
         for entry, (applies_from, known_from, failed) in self._entries.items():
             if entry != TROUBLE:
                 applies = (known_from[at] <= year) & (applies_from <= rules_of)

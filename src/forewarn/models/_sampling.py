@@ -50,6 +50,11 @@ def deal_groups(
     return (np.argsort(order) % n_piles)[groups]
 
 
+def for_horizon(healthy_per_event: float | None, horizon: int) -> float | None:
+    """Beyond two years the signal is faint, and more healthy rows only cost time."""
+    return healthy_per_event / 2 if healthy_per_event and horizon > 2 else healthy_per_event
+
+
 def healthy_share(
     y: np.ndarray, healthy_per_event: float | None, least: int = MIN_HEALTHY_ROWS
 ) -> float:

@@ -19,14 +19,12 @@ from forewarn.columns import firm_groups, fiscal_years, recency_weights
 from forewarn.exhibits import Exhibit
 from forewarn.models._base import LogOddsClassifier, Seed, one_thread, rising_line
 from forewarn.models._directions import directions
-from forewarn.models._sampling import CALIBRATION_MEMORY, bag_counts, undersample
+from forewarn.models._sampling import CALIBRATION_MEMORY, bag_counts, for_horizon, undersample
 from forewarn.models.cascade.growth import BASE, LARGE, LINEAR, Growth, Level, Pool, joined
 from forewarn.models.cascade.members import BoosterSettings, Member, Rows
 
-# The members draw their healthy rows from a pool this many times what one of them takes. Binning
-# and out-of-bag scoring then cost in proportion to the events, not to the market.
-POOL_SIZE = 2
-# The large members take the whole pool, so a table of this many healthy rows is kept whole.
+# Healthy rows are pooled before anything is binned or scored, so a fit costs in proportion to the
+# events and not to the market. Large members take the whole pool, which holds at least this many.
 LEAST_POOL = 6000
 # In log-odds. Below this, a member's departure from its average is too small to divide by.
 _FAINT = 0.25
@@ -50,8 +48,8 @@ class BaggingCascadeClassifier(LogOddsClassifier):
     linear_share : float
         The starting weight of one further member per round, a logit on ranks. 0 leaves it out.
     adaptive : bool
-        Whether the out-of-bag record weighs the kinds of member, adds a large booster to each
-        round where that pays, and tries a level on one member first.
+        Whether the out-of-bag record weighs the kinds of member, and decides if each round gets
+        a large booster too. Further levels are then tried only where it does.
     monotone : bool
         Whether a deeper loss, less equity or a worse audit opinion is kept from lowering the risk.
         It binds LightGBM and the logit, on the columns of forewarn's own indicators.
@@ -71,7 +69,7 @@ class BaggingCascadeClassifier(LogOddsClassifier):
     calibrate : bool
         Whether to fit Platt's line to the out-of-bag log-odds.
     horizon : int
-        The backtest sets it. Beyond 2, ``monotone`` binds nothing.
+        The backtest sets it. Beyond 2, ``monotone`` binds nothing and half the healthy rows do.
     random_state : int, optional
     n_jobs : int, optional
         Threads, one member each. The result does not depend on it.
@@ -111,7 +109,7 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         adaptive: bool = True,
         monotone: bool = True,
         max_levels: PositiveInt = 5,
-        healthy_per_event: PositiveFloat | None = 5,
+        healthy_per_event: PositiveFloat | None = 12,
         resample: Literal["firms", "rows"] = "firms",
         bootstrap: bool = False,
         stopping: Literal["log_loss", "accuracy"] = "log_loss",
@@ -178,7 +176,7 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         self, X: ArrayLike, values: np.ndarray, y: np.ndarray, rng: np.random.Generator
     ) -> tuple[np.ndarray, Pool]:
         """The positions of the pooled rows, and the pool."""
-        per_event = self.healthy_per_event and POOL_SIZE * self.healthy_per_event
+        per_event = for_horizon(self.healthy_per_event, self.horizon)
         pooled, share = undersample(y, per_event, rng, LEAST_POOL)
         groups = pd.factorize(firm_groups(X, len(y))[pooled])[0]
         if self.resample == "rows":
@@ -193,7 +191,7 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         importance = weight / np.where(rows.y == 1, 1, share)
         bags = bag_counts(groups, self.n_rounds, rng, bootstrap=self.bootstrap)
         dated = (years := fiscal_years(X)) is not None and years.min() < years.max()
-        return pooled, Pool(rows, importance, float(np.log(share)), bags, dated)
+        return pooled, Pool(rows, importance, float(np.log(share)), bags, per_event, dated)
 
     def _by_member(self, level: Level, output: Callable[[Any], np.ndarray]) -> list[np.ndarray]:
         """For each of the members' positions, the mean of their output over the rounds."""

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # Large members join if a quick one cuts the first round's loss by this share.
 LARGE_GAIN = 0.05
-QUICK = {"n_estimators": 30, "learning_rate": 0.2}
+QUICK = {"n_estimators": 25, "learning_rate": 0.2}
 # How hard the members' weights are held to their starting values.
 WEIGHT_PENALTY = 30
 
@@ -49,6 +49,7 @@ class Pool(NamedTuple):
     importance: np.ndarray
     offset: float
     bags: np.ndarray
+    healthy_per_event: float | None
     dated: bool
 
 
@@ -84,7 +85,9 @@ class Growth:
         while True:
             self.levels.append([merged([m for m, _ in own]) for own in zip(*rounds, strict=True)])
             out_of_bag, to_beat = self._out_of_bag(rounds), losses * (1 - self._model.tolerance)
-            if len(self.levels) == self._model.max_levels:
+            # Where larger trees find nothing more, neither will another level of small ones.
+            exhausted = self._sizes_itself and LARGE not in self.kinds
+            if exhausted or len(self.levels) == self._model.max_levels:
                 return out_of_bag
             rounds, losses = self._next_level(out_of_bag, to_beat)
             self.losses.append(float(losses.mean()))
@@ -111,8 +114,6 @@ class Growth:
         signs = np.r_[rows.signs, np.full(below.shape[1], int(rows.signs.any()))]
         rows = rows._replace(X=joined(rows.X, below), signs=signs)
         gives_up = self._model.stopping == "log_loss"
-        if gives_up and self._sizes_itself and (loss := self._trial_loss(rows)) >= to_beat[0]:
-            return [], np.array([loss])
         trainers, rounds, losses = self._trainers(rows, self.kinds), [], []
         for number in range(len(self._held)):
             rounds.append(self._round(number, trainers, self.kinds))
@@ -120,14 +121,6 @@ class Growth:
             if gives_up and sum(losses) >= to_beat[: len(losses)].sum():
                 break
         return rounds, np.array(losses)
-
-    def _trial_loss(self, rows: Rows) -> float:
-        """The first round's loss for one booster, which costs a fraction of preparing a level."""
-        draw = draw_rows(self._pool.bags[0], rows.y, self._model.healthy_per_event, self._rng)
-        drawn = Rows(*(part[draw.rows] for part in rows[:3]), rows.signs)
-        own = draw._replace(rows=np.arange(len(draw.rows)))
-        member, _ = BoosterTrainer(drawn, self._booster).train(own, np.empty(0, int))
-        return self._loss(0, member.log_odds(rows.X[self._held[0]]))
 
     def _trainers(self, rows: Rows, kinds: list[str]) -> dict[str, Trainer]:
         def trainer(kind: str) -> Trainer:
@@ -144,7 +137,7 @@ class Growth:
     def _round(self, number: int, trainers: dict[str, Trainer], kinds: list[str]) -> list[Trained]:
         """A large member takes its whole bag."""
         counts, y = self._pool.bags[number], self._pool.rows.y
-        limits = [None if kind == LARGE else self._model.healthy_per_event for kind in kinds]
+        limits = [None if kind == LARGE else self._pool.healthy_per_event for kind in kinds]
         draws = [draw_rows(counts, y, limit, self._rng) for limit in limits]
         held = [self._held[number]] * len(kinds)
         return list(self._threads.map(Trainer.train, map(trainers.get, kinds), draws, held))

@@ -27,7 +27,7 @@ class BoosterSettings(Config):
     max_depth: int = -1
     min_child_samples: int = Field(default=10, ge=1)
     subsample: float = Field(default=1.0, gt=0, le=1)
-    colsample_bytree: float = Field(default=0.15, gt=0, le=1)
+    colsample_bytree: float = Field(default=0.3, gt=0, le=1)
     min_split_gain: float = Field(default=0.0, ge=0)
     reg_alpha: float = Field(default=0.0, ge=0)
     reg_lambda: float = Field(default=10.0, ge=0)

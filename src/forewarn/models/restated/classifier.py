@@ -20,15 +20,17 @@ from forewarn.models._base import (
     finite_log_odds,
     one_thread,
 )
-from forewarn.models._directions import directions
 from forewarn.models.restated.learner import HALF_LIFE, Learner, WeightedSum
 
 # A target with fewer rows of either outcome gets no ensemble of its own.
 MIN_EVENTS = 10
 
-RESTATED, OTHER, TROUBLE = "restated", "other", "trouble"
+# The part of the further forecast that comes from trouble alone, up to horizon 2.
+TROUBLE_SHARE = 0.25
+
+EVENT, RESTATED, OTHER, TROUBLE = "event", "restated", "other", "trouble"
 _TARGET_NAMES = {
-    "event": "Real events",
+    EVENT: "Real events",
     RESTATED: "Reports that would fail the coming tests",
     OTHER: "Real events that no test explains",
     TROUBLE: "Commoner trouble",
@@ -39,7 +41,7 @@ class RestatedClassifier(LogOddsClassifier):
     """Averages a classifier's log-odds with those of a forecast made from further targets.
 
     That forecast is the chance that a coming report fails the exchange's tests, or that an event
-    comes for another reason. Commoner trouble helps to rank the second, whose examples are few.
+    comes for another reason. Commoner trouble helps to rank both, as their examples are few.
     ``run_folds`` builds this around any model; ``docs/accuracy.md`` has the method.
 
     Parameters
@@ -57,6 +59,8 @@ class RestatedClassifier(LogOddsClassifier):
         less as the tests of the training years differ from the coming ones.
     causes_ : list of WeightedSum
         The log-odds of each way to the event. Without enough examples it is empty.
+    trouble_ : WeightedSum or None
+        The log-odds of an event as the forecast of trouble alone gives them.
     events_ : dict
         The number of examples of each target.
     """
@@ -87,37 +91,41 @@ class RestatedClassifier(LogOddsClassifier):
             coming tests) and ``failed_then`` (those of the report's own year).
         """
         self.estimator_ = clone(self.estimator).fit(X, y)
-        self.classes_, self.events_ = self.estimator_.classes_, {"event": int(np.sum(y))}
+        self.classes_, self.events_ = self.estimator_.classes_, {EVENT: int(np.sum(y))}
         self.columns_ = [name for name in X.select_dtypes(["number", "bool"]) if _timeless(name)]
         self.weight_ = 1.0
         self.causes_: list[WeightedSum] = []
+        self.trouble_: WeightedSum | None = None
         if history is not None and targets is not None and self.columns_:
             with one_thread():
                 self._fit_causes(history[self.columns_], targets.set_axis(history.index))
         return self
 
     def _fit_causes(self, history: pd.DataFrame, targets: pd.DataFrame) -> None:
-        labels = _labels(targets)
+        labels = _labels(targets, self.horizon)
         if list(labels) == [OTHER]:
             return
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        learner = Learner(history, labels, directions(self.columns_, self.horizon), rng)
-        behind_other = [
-            name for name in (OTHER, TROUBLE) if name in labels and _enough(labels[name])
-        ]
-        if behind_other and labels[OTHER].nunique() == 2:
-            self.causes_ = [learner.calibrated(OTHER, *map(learner.ensemble, behind_other))]
+        learner = Learner(history, labels, self.horizon, rng)
+        behind = [name for name in (OTHER, TROUBLE) if name in labels and _enough(labels[name])]
+        if behind and labels[OTHER].nunique() == 2:
+            self.causes_ = [learner.calibrated(OTHER, *behind)]
         else:
             self.causes_ = [WeightedSum([], [], base_log_odds(labels[OTHER].dropna().to_numpy()))]
-        agreement = 1.0
+        self.weight_ = 0.5
         if RESTATED in labels:
-            self.causes_.append(learner.calibrated(RESTATED, learner.ensemble(RESTATED)))
-            today, then = targets["fails_today"], targets["failed_then"]
-            # Not every firm that fails a test on these figures was designated.
-            self.causes_[-1].intercept += np.log(_recent_share(targets["event"].where(then == 1)))
-            agreement = _recent_share((today * then).where(today + then > 0))
+            self._add_tests(learner, labels, targets)
+        self.events_ |= {name: int(labels[name].sum()) for name in labels if name != EVENT}
+
+    def _add_tests(self, learner: Learner, labels: pd.DataFrame, targets: pd.DataFrame) -> None:
+        today, then = targets["fails_today"], targets["failed_then"]
+        self.causes_.append(learner.calibrated(RESTATED, RESTATED))
+        # Not every firm that fails a test on these figures was designated.
+        self.causes_[-1].intercept += float(np.log(_recent_share(targets[EVENT].where(then == 1))))
+        agreement = _recent_share((today * then).where(today + then > 0))
         self.weight_ = agreement / (1 + agreement)
-        self.events_ |= {name: int(column.sum()) for name, column in labels.items()}
+        if EVENT in labels:
+            self.trouble_, self.trouble_share_ = learner.calibrated(EVENT, TROUBLE), TROUBLE_SHARE
 
     def _values(self, X: pd.DataFrame) -> np.ndarray:
         return np.ascontiguousarray(X[self.columns_].to_numpy(np.float32))
@@ -133,6 +141,8 @@ class RestatedClassifier(LogOddsClassifier):
             return direct
         values = self._values(X)
         further = _any_of(*(cause.log_odds(values) for cause in self.causes_))
+        if self.trouble_:
+            further += self.trouble_share_ * (self.trouble_.log_odds(values) - further)
         return self.weight_ * direct + (1 - self.weight_) * further
 
     @available_if(lambda self: hasattr(self.estimator, "contributions"))
@@ -146,6 +156,8 @@ class RestatedClassifier(LogOddsClassifier):
         if self.causes_:
             values = self._values(X)
             further = _shared_out([cause.contributions(values) for cause in self.causes_])
+            if self.trouble_:
+                further += self.trouble_share_ * (self.trouble_.contributions(values) - further)
             total[:, [*X.columns.get_indexer(self.columns_), -1]] += (1 - self.weight_) * further
         return total
 
@@ -169,14 +181,16 @@ def _enough(labels: pd.Series) -> bool:
     return bool(min(labels.eq(0).sum(), labels.eq(1).sum()) >= MIN_EVENTS)
 
 
-def _labels(targets: pd.DataFrame) -> pd.DataFrame:
+def _labels(targets: pd.DataFrame, horizon: int) -> pd.DataFrame:
     """The targets with enough examples. Unless the tests are among them, every event is other."""
-    labels = {OTHER: targets["event"]}
+    labels = {OTHER: targets[EVENT]}
     if _enough(targets["fails_today"]):
         labels[RESTATED] = targets["fails_today"]
-        labels[OTHER] = targets["event"].mask(targets["failed_then"] == 1)
+        labels[OTHER] = targets[EVENT].mask(targets["failed_then"] == 1)
     if _enough(targets["trouble"]):
         labels[TROUBLE] = targets["trouble"].mask(labels[OTHER] == 1, 1)
+    if {RESTATED, TROUBLE} <= set(labels) and horizon <= 2 and _enough(targets[EVENT]):
+        labels[EVENT] = targets[EVENT]
     return pd.DataFrame(labels)
 
 

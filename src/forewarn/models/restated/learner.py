@@ -7,8 +7,14 @@ import pandas as pd
 
 from forewarn.columns import firm_groups, recency_weights
 from forewarn.models._base import bounded_logit
-from forewarn.models._directions import Directions
-from forewarn.models._sampling import CALIBRATION_MEMORY, Draw, deal_groups, healthy_share
+from forewarn.models._directions import directions
+from forewarn.models._sampling import (
+    CALIBRATION_MEMORY,
+    Draw,
+    deal_groups,
+    for_horizon,
+    healthy_share,
+)
 from forewarn.models.cascade.members import (
     BoosterSettings,
     BoosterTrainer,
@@ -19,9 +25,9 @@ from forewarn.models.cascade.members import (
 )
 
 N_FOLDS = 3
-HEALTHY_PER_EVENT = 5
+HEALTHY_PER_EVENT = 10
 # A common target gains little from more events than this, and they cost time.
-MAX_EVENTS = 1000
+MAX_EVENTS = 800
 HALF_LIFE = 5
 LINEAR_SHARE = 0.3
 # How hard the weights of the ensembles in a score are held to equal shares.
@@ -63,24 +69,26 @@ class _Sample(NamedTuple):
     chance: np.ndarray
 
 
-def _sample(labels: np.ndarray, lot: np.ndarray) -> _Sample:
+def _sample(labels: np.ndarray, lot: np.ndarray, horizon: int) -> _Sample:
     """Every target reads the same ``lot``, so their samples overlap as far as they can."""
     known = ~np.isnan(labels)
     events = min(1.0, MAX_EVENTS / max(labels[known].sum(), 1))
-    healthy = events * healthy_share(labels[known], HEALTHY_PER_EVENT)
+    healthy = events * healthy_share(labels[known], for_horizon(HEALTHY_PER_EVENT, horizon))
     chance = np.where(labels == 1, events, healthy)
     rows = np.flatnonzero(known & (lot < chance))
     return _Sample(rows, labels[rows].astype(int), chance[rows])
 
 
 class Learner:
-    """Fits a booster and a logit for each fold of firms and each column of ``labels``."""
+    """Fits a booster and a logit for each fold of firms and each column of ``labels`` that is asked for."""
 
     def __init__(
-        self, X: pd.DataFrame, labels: pd.DataFrame, bounds: Directions, rng: np.random.Generator
+        self, X: pd.DataFrame, labels: pd.DataFrame, horizon: int, rng: np.random.Generator
     ) -> None:
         lot = rng.random(len(X))
-        samples = {name: _sample(column.to_numpy(float), lot) for name, column in labels.items()}
+        samples = {
+            name: _sample(column.to_numpy(float), lot, horizon) for name, column in labels.items()
+        }
         pool = np.unique(np.concatenate([sample.rows for sample in samples.values()]))
         self._samples = {
             name: sample._replace(rows=pool.searchsorted(sample.rows))
@@ -89,11 +97,13 @@ class Learner:
         self._X, self._rng = X.iloc[pool], rng
         any_event = labels.iloc[pool].eq(1).any(axis=1).to_numpy(int)
         self._folds = deal_groups(any_event, firm_groups(self._X, len(pool)), rng, N_FOLDS)
+        bounds = directions(list(X), horizon)
         values = np.ascontiguousarray(np.where(bounds.usable, self._X.to_numpy(np.float32), 0))
         rows = Rows(values, any_event, recency_weights(self._X, len(pool), HALF_LIFE), bounds.signs)
+        self._fitted: dict[str, Ensemble] = {}
         self._trainers = BoosterTrainer(rows, BOOSTER), LinearTrainer(rows)
 
-    def ensemble(self, target: str) -> Ensemble:
+    def _ensemble(self, target: str) -> Ensemble:
         sample, y = self._samples[target], np.zeros(len(self._folds), int)
         y[sample.rows] = sample.y
         members, weights, out_of_fold = [], [], np.zeros(len(y))
@@ -110,8 +120,10 @@ class Learner:
             weights += [share / len(own)] * len(own)
         return Ensemble(members, weights, out_of_fold)
 
-    def calibrated(self, target: str, *ensembles: Ensemble) -> WeightedSum:
-        """The chance of the target, as the ensembles' out-of-fold record weighs them."""
+    def calibrated(self, target: str, *learned: str) -> WeightedSum:
+        """The chance of the target, from the ``learned`` ones as their record weighs them."""
+        self._fitted |= {name: self._ensemble(name) for name in learned if name not in self._fitted}
+        ensembles = [self._fitted[name] for name in learned]
         rows, y, chance = self._samples[target]
         recency = recency_weights(self._X.iloc[rows], len(rows), HALF_LIFE * CALIBRATION_MEMORY)
         scores = np.column_stack([ensemble.out_of_fold[rows] for ensemble in ensembles])
