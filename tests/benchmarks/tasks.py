@@ -5,12 +5,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from forewarn.evaluation.backtest import measured_folds, run_folds
-from forewarn.features.inputs import build_features
+from forewarn.evaluation.backtest import measured_folds
 from forewarn.indicators import INDICATORS
-from forewarn.models.building import ModelConfig, build_model
+from forewarn.models.building import ModelConfig
 from forewarn.sources import read_market
-from forewarn.tables import KEY
+from forewarn.watchlist.training import Trainer, model_inputs
 from tests.in_memory import compute, parameters
 
 PAPER_ONLY = {"indicators": ["paper"], "lags": 0}
@@ -30,6 +29,7 @@ class Task(NamedTuple):
 
 def held_out_years(ashare, us):
     return [
+        Task(ashare, 2, 2020, 2021),
         Task(ashare, 2, 2012, 2019),
         Task(ashare, 2, 2012, 2019, "10-31"),
         Task(ashare, 3, 2012, 2018),
@@ -41,14 +41,14 @@ def validation_years(ashare, us):
     return [Task(ashare, 2, 2005, 2011), Task(ashare, 3, 2005, 2011), Task(us, 1, 2007, 2014)]
 
 
-_market = cache(read_market)
+market_in = cache(read_market)
 
 
 @cache
 def prepared(task):
     made = compute(
-        ["folds", "indicators", "imputer"],
-        _market(task.folder),
+        ["folds", "outcomes", "panel", "imputer", "statuses", "further_targets"],
+        market_in(task.folder),
         horizons=task.horizon,
         scoring_date=task.scoring_date,
         backtest={"first_year": task.first_year, "last_year": task.last_year},
@@ -57,24 +57,23 @@ def prepared(task):
     return made | {"folds": folds[folds["horizon"] == task.horizon]}
 
 
-def entry(name, features=None, **settings):
-    """A model's configured entry, with other features or settings."""
+def entry(name, features=None, further_targets=None, **settings):
+    """A model's configured entry, with other features, targets or settings."""
     own = parameters().models[name].model_dump()
     own["features"] |= features or {}
     own["settings"] |= settings
-    return ModelConfig(**own)
+    return ModelConfig(**own | {"further_targets": further_targets})
 
 
 def inputs(task, config):
     made = prepared(task)
-    rows = made["folds"][KEY].drop_duplicates().astype({"firm_id": "str", "fiscal_year": "int64"})
-    return build_features(rows, {"financial": made["indicators"]}, config.features, INDICATORS)
+    return model_inputs(config, made["outcomes"], {"financial": made["panel"]}, INDICATORS)
 
 
-def backtest(task, name, config, n_jobs=-1):
+def backtest(task, name, config, n_jobs=1):
     """The labelled scores, and the seconds that the fits took."""
     made, X = prepared(task), inputs(task, config)
-    model = build_model(name, config, made["imputer"])
+    trainer = Trainer(made["imputer"], made["statuses"], made["further_targets"], n_jobs=n_jobs)
     started = time.perf_counter()
-    scores, _ = run_folds(name, model, X, made["folds"], n_jobs=n_jobs)
+    scores, _ = trainer.backtest(name, config, X, made["folds"])
     return scores.dropna(subset="label"), time.perf_counter() - started

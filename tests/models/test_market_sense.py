@@ -98,10 +98,11 @@ def test_a_new_entry_in_the_rules_moves_the_forecast_with_no_labelled_year(marke
         }
     )
     restated, X_then = final_fit(market, made, [*exchange_rules(), entry])
-    rise = restated.decision_function(X_then) - model.decision_function(X)
+    before, after = model.predict_proba(X)[:, 1], restated.predict_proba(X_then)[:, 1]
     main = X["financial__growth_board__t0"] == 0
     small, large = (
-        rise[main & side].mean()
-        for side in (revenue < revenue.quantile(0.4), revenue > revenue.quantile(0.6))
+        main & (revenue < revenue.quantile(0.4)),
+        main & (revenue > revenue.quantile(0.6)),
     )
-    assert small > max(large, 0) + 1
+    assert after[small].sum() > 1.5 * before[small].sum()
+    assert after[large].sum() < before[large].sum()

@@ -80,7 +80,7 @@ def _sample(labels: np.ndarray, lot: np.ndarray, horizon: int) -> _Sample:
 
 
 class Learner:
-    """Fits a booster and a logit for each fold of firms and each column of ``labels`` that is asked for."""
+    """Learns columns of ``labels`` on demand, by a booster and a logit for each fold of firms."""
 
     def __init__(
         self, X: pd.DataFrame, labels: pd.DataFrame, horizon: int, rng: np.random.Generator
