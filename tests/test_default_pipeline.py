@@ -9,6 +9,7 @@ from forewarn.models.lineup import MAIN_BASELINES, SYSTEMS
 from forewarn.panel.sample import SampleConfig
 from forewarn.pipelines.features import FEATURE_SETS
 from forewarn.tables import KEY, Provenance
+from forewarn.watchlist.market_day import MarketDay
 from forewarn.watchlist.model_file import load_model
 from forewarn.watchlist.scoring import Scoring
 from forewarn.watchlist.training import choose_model
@@ -82,7 +83,11 @@ def test_a_chosen_blend_scores_as_it_did_in_the_backtest(out):
     )
     scores = saved_table(out, "scores")
     latest = _by_model(scores[scores["fiscal_year"] == model.fiscal_year]).droplevel("horizon")
-    risks = Scoring(model, study.market, study.recipe, study.parameters.text).risks().set_index(KEY)
+    risks = (
+        Scoring(MarketDay(model, study.market, study.recipe, study.parameters.text))
+        .risks()
+        .set_index(KEY)
+    )
     assert [member.name for member in model.members] == list(SYSTEMS)
     latest = latest.loc[risks.index]
     np.testing.assert_allclose(latest["blend"], expit(logit(latest[list(SYSTEMS)]).mean(axis=1)))

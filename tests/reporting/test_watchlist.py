@@ -150,7 +150,7 @@ def test_a_portfolio_keeps_market_ranks_and_names_what_it_cannot_rank(tmp_path):
     whole, apart = trained()["watchlist"], trained()["set_apart"]["firm_id"][0]
     codes = [*whole["firm_id"][[70, 3]], apart, "609999"]
     (tmp_path / "mine.csv").write_text("\n".join(codes))
-    results = scored(until(2020), score={"portfolio": str(tmp_path / "mine.csv")})
+    results = scored(until(2020), LIST_ONLY, score={"portfolio": str(tmp_path / "mine.csv")})
     pd.testing.assert_frame_equal(results["watchlist"], whole.loc[[3, 70]].reset_index(drop=True))
     assert results["set_apart"]["firm_id"].tolist() == [apart, "609999"]
     assert results["set_apart"]["status"][1] == "unknown code"

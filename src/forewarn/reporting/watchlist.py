@@ -47,11 +47,11 @@ def readers_words(
 
 def _notices(scoring: Scoring, words: Words) -> pd.DataFrame:
     """For each firm, sentences on its signals and on ``announced`` results that fail a test."""
-    market, rows = scoring.market, scoring.population.assign(scored_on=scoring.day)
-    table = signal_reasons(rows, market.signals, scoring.recipe.signals, words.language)
+    market, rows = scoring.view.market, scoring.view.population.assign(scored_on=scoring.day)
+    table = signal_reasons(rows, market.signals, scoring.view.recipe.signals, words.language)
     table = table.assign(announced=pd.Series(dtype="str"))
     if len(failing := rows[rows["announced_failure"]]):
-        reports, rules = PublicReports(market.statements, failing), scoring.given_recipe.rules
+        reports, rules = PublicReports(market.statements, failing), scoring.view.given_recipe.rules
         results = announced_results(failing, market.announcements, reports, market.firms, rules)
         table["announced"] = announced_sentences(results, words)
     return table
@@ -68,9 +68,9 @@ class Listing:
 
     @classmethod
     def of(cls, scoring: Scoring, language: Language) -> Self:
-        recipe = scoring.recipe
+        recipe = scoring.view.recipe
         words = readers_words(language, recipe.indicators, recipe.signals, scoring.st_event)
-        return cls(scoring.edition(), scoring.population, _notices(scoring, words), words)
+        return cls(scoring.edition(), scoring.view.population, _notices(scoring, words), words)
 
     def explain(
         self, contributions: pd.DataFrame, inputs: pd.DataFrame, statements: pd.DataFrame
@@ -80,8 +80,9 @@ class Listing:
             scored_on=pd.Timestamp(self.edition.scored_on)
         )
         reports = PublicReports(statements, rows)
+        told = rows[KEY].merge(self.notices.drop(columns="announced"), on=KEY, how="left")
         return (
-            reasons.drivers(contributions, inputs, self.population, self.words, reports),
+            reasons.drivers(contributions, inputs, self.population, self.words, reports, told),
             importance(contributions, self.words.groups(contributions)),
         )
 

@@ -39,11 +39,12 @@ def what_if(
     if not changes:
         return pd.DataFrame(columns=COLUMNS)
     firm_ids = list(dict.fromkeys(change.firm_id for change in changes))
-    after = scoring.again(with_changes(scoring.market, scoring.rows, changes), scoring.day.date())
+    changed = with_changes(scoring.view.market, scoring.rows, changes)
+    after = Scoring(scoring.view.again(changed, scoring.day.date()))
     cases = []
     for case, scored in {"before": scoring, "after": after}.items():
         listing = Listing.of(scored, language)
-        statements = scored.market.statements
+        statements = scored.view.market.statements
         own = statements[statements["firm_id"].isin(firm_ids)]
         drivers, _ = listing.explain(scored.contributions(firm_ids), scored.inputs, own)
         table = listing.rank(scored.risks().assign(previous_risk=np.nan), grades, alerts)

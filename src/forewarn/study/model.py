@@ -17,6 +17,7 @@ from forewarn.reporting.what_if import what_if
 from forewarn.watchlist import model_file
 from forewarn.watchlist.compatibility import check_dated, check_inputs
 from forewarn.watchlist.forecaster import Forecaster
+from forewarn.watchlist.market_day import MarketDay
 from forewarn.watchlist.scoring import Scoring
 from forewarn.watchlist.what_if import parse_change
 
@@ -65,9 +66,11 @@ class Model:
         day = settings.score.as_of
         if self._last is None or self._last[:2] != (study, day):
             check_dated(self._forecaster, study.market.provenance.dated)
-            scoring = Scoring(self._forecaster, study.market, study.recipe, settings.text, day)
+            scoring = Scoring(
+                MarketDay(self._forecaster, study.market, study.recipe, settings.text, day)
+            )
             check_inputs(self._forecaster, scoring.inputs)
-            log_cautions(scoring.edition(), scoring.recipe.indicators)
+            log_cautions(scoring.edition(), scoring.view.recipe.indicators)
             self._last = study, day, scoring
         return self._last[2]
 
@@ -79,7 +82,7 @@ class Model:
         table = listing.rank(scoring.forecasts(), settings.report.grades, settings.alerts)
         if explained:
             drivers, weights = listing.explain(
-                scoring.contributions(), scoring.inputs, scoring.market.statements
+                scoring.contributions(), scoring.inputs, scoring.view.market.statements
             )
             table = listing.with_reasons(table, drivers, scoring.inputs, weights)
         return listing, table

@@ -2,23 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cached_property, partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 from sklearn.base import BaseEstimator
 
 from forewarn.columns import FINANCIAL, SENTIMENT, TEXT
-from forewarn.conf import default_parameters
 from forewarn.errors import ForewarnError
 from forewarn.evaluation import validation
 from forewarn.evaluation.backtest import measured_folds
 from forewarn.evaluation.folds import REST_OF_YEAR, headline, plan_folds, scored_years
 from forewarn.features.imputer import PanelImputer
-from forewarn.features.recipe import PanelStep, Recipe
+from forewarn.features.recipe import Recipe
 from forewarn.features.text.features import text_tables
-from forewarn.indicators import with_own
 from forewarn.models.building import ModelConfig, build_estimator
 from forewarn.panel.labelling import Labelling, label_rows
 from forewarn.panel.lag_panels import lag_panel
@@ -26,11 +22,9 @@ from forewarn.panel.restated import further_targets
 from forewarn.panel.rows import annual_reports, firm_years
 from forewarn.panel.sample import restrict_sample
 from forewarn.panel.status import statuses
-from forewarn.parameters import Parameters, changed, parse_parameters
+from forewarn.parameters import Parameters, changed
 from forewarn.research.ablation import Ablation, ablate
 from forewarn.research.regression import Regression, regress
-from forewarn.sources import read_market
-from forewarn.sources.simulation import write_demo_market
 from forewarn.study.backtest import Backtest
 from forewarn.study.model import Model
 from forewarn.tables import KEY, Market
@@ -372,55 +366,6 @@ class Study:
             "firms": self.market.firms,
             "provenance": labelling.target,
             "indicators": self.recipe.indicators,
+            "signals": self.parameters.sources.signals,
             "language": self.parameters.report.language,
         }
-
-
-def load(
-    folder: str | Path | None = None,
-    *,
-    features: Sequence[pd.DataFrame] = (),
-    steps: Sequence[PanelStep] = (),
-    **parameters: Any,
-) -> Study:
-    """Read a folder of raw files. No Kedro project is needed, and nothing is written.
-
-    Parameters
-    ----------
-    folder : str or Path, optional
-        The files, as downloaded. Without one, the study is of the simulated demo market.
-    features : list of DataFrame
-        Variables of your own: tables of ``firm_id``, ``fiscal_year``, perhaps ``available_on``,
-        and any further columns.
-    steps : list of callable
-        Functions from the panel to a changed panel.
-    **parameters
-        Any of the pipelines' parameters. A nested one is a dictionary of the keys to change.
-
-    Returns
-    -------
-    Study
-
-    Examples
-    --------
-    >>> import forewarn
-    >>> small = forewarn.load(demo={"firms": 60, "first_year": 2018}, scoring_date="10-31")
-    >>> len(small.market.firms)
-    60
-    """
-    settings = parse_parameters(default_parameters(**parameters))
-    if folder is None:
-        with TemporaryDirectory() as scratch:
-            write_demo_market(Path(scratch), settings.demo, settings.rules)
-            market = read_market(Path(scratch), rules=settings.rules)
-    elif Path(folder).is_dir():
-        market = read_market(Path(folder), settings.sources, settings.rules)
-    else:
-        raise ForewarnError(f"{folder} is not a folder. Name the one that holds your downloads.")
-    return Study(
-        market,
-        settings,
-        Recipe(
-            with_own(settings.indicators), settings.rules, settings.sources.signals, features, steps
-        ),
-    )

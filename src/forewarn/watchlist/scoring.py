@@ -11,42 +11,21 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.pipeline import Pipeline
 
-from forewarn.columns import FINANCIAL, SENTIMENT, TEXT, Column
+from forewarn.columns import FINANCIAL, Column
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.folds import REST_OF_YEAR, headline
 from forewarn.exhibits import Exhibit
-from forewarn.features.recipe import Recipe
-from forewarn.features.text.config import TextConfig
-from forewarn.features.text.features import TOKENS_COLUMN, text_tables
-from forewarn.indicators.reports import scoring_dates
+from forewarn.features.text.features import TOKENS_COLUMN
 from forewarn.models import one_thread
 from forewarn.panel.labels import HORIZONS
-from forewarn.panel.rows import MANY_SHARE, annual_reports, as_for_many, firm_years, with_status
-from forewarn.panel.status import (
-    FORECAST,
-    OVERDUE,
-    TEST_FAILED,
-    interim_due,
-    latest_interim,
-    statuses,
-)
-from forewarn.tables import KEY, Market, Provenance
-from forewarn.watchlist.any_day import date_of
-from forewarn.watchlist.compatibility import missing_inputs, recipe_of
+from forewarn.tables import KEY, Provenance
+from forewarn.watchlist.compatibility import missing_inputs
 from forewarn.watchlist.drift import drift
 from forewarn.watchlist.edition import Edition
 from forewarn.watchlist.explanations import BASELINE, combine_horizons, explain_risk
-from forewarn.watchlist.forecaster import INTERIM_DUE, FittedModel, Forecaster, blend, log_odds
-from forewarn.watchlist.population import (
-    NO_REPORT,
-    list_day,
-    outside_warning_cluster,
-    public_on,
-    standings,
-)
+from forewarn.watchlist.forecaster import INTERIM_DUE, FittedModel, blend, log_odds
+from forewarn.watchlist.market_day import MarketDay
 from forewarn.watchlist.ranking import cumulative, ranking_horizons
-
-SCORED = (FORECAST, TEST_FAILED)
 
 
 def chances(hazards: pd.DataFrame, ranked_by: Sequence[int]) -> pd.DataFrame:
@@ -60,13 +39,6 @@ def chances(hazards: pd.DataFrame, ranked_by: Sequence[int]) -> pd.DataFrame:
         return pd.concat([overall, hazards.rename(columns="hazard_{}y".format)], axis=1)
     within = cumulative(hazards.fillna(0)).where(hazards.notna())
     return pd.concat([overall, within.rename(columns="within_{}y".format)], axis=1)
-
-
-def _latest_period(market: Market) -> pd.Series:
-    periods = pd.concat(
-        [table[["firm_id", "period_end"]] for table in (market.statements, market.ratios)]
-    )
-    return periods.groupby("firm_id")["period_end"].max()
 
 
 class _Hazard(NamedTuple):
@@ -100,110 +72,17 @@ class Scoring:
     """One model and one market, as of one day.
 
     Each firm is scored on its own latest reports, by the fit that learned from such reports.
-
-    Attributes
-    ----------
-    day, year
-        The list's day, and the latest fiscal year whose annual report was due by then.
-    market
-        All that was public on the day.
-    population
-        A row for each firm. Its ``status`` is one of ``panel.status``, or why it is set apart.
-    rows
-        The scored firms, each with the ``fiscal_year`` and ``interim`` month of its reports.
     """
 
-    def __init__(
-        self,
-        model: Forecaster,
-        market: Market,
-        recipe: Recipe,
-        text: TextConfig,
-        as_of: datetime.date | None = None,
-    ) -> None:
-        self.model, self.given_recipe, self._text_config = model, recipe, text
-        self.target = Provenance.model_validate(model.provenance)
-        self.st_event = self.target.event == "st"
-        self.day, self.year = list_day(model, market, as_of)
-        self.market, self.recipe = public_on(market, self.day), recipe_of(model, recipe)
-        self._panel, self._text = cache(self._make_panel), cache(self._make_text)
+    def __init__(self, view: MarketDay) -> None:
+        self.view, self.model, self.rows = view, view.model, view.rows
+        self.day, self.year, self.st_event = view.day, view.year, view.st_event
+        self.target = Provenance.model_validate(self.model.provenance)
         self._inputs_of, self._chances = cache(self._gather), cache(self._make_chances)
-        self.population = self._place_firms()
-        self.rows = self.population[self.population["status"].isin(SCORED)]
-        if self.rows.empty:
-            raise ForewarnError(
-                f"No firm can be ranked on {self.day.date()}: all are financial, unlisted, in "
-                "distress, without their report or outside the model's sample. Check the stock "
-                "list and the events, and bring the whole market."
-            )
-
-    def again(self, market: Market, day: datetime.date) -> "Scoring":
-        """The same model and definitions on other data, or on another day."""
-        return Scoring(self.model, market, self.given_recipe, self._text_config, day)
-
-    def _place_firms(self) -> pd.DataFrame:
-        rows = standings(self.model, self.market, self.year).assign(scored_on=self.day)
-        rows["reported"] = rows["last_report"] >= self.year
-        # Where many lack the year's report the download does, and they are ranked on their last.
-        behind = as_for_many(~rows["reported"], rows)
-        facts = statuses(rows, self.market, self.given_recipe.rules, self.st_event)
-        late = facts["status"] == OVERDUE
-        rows = rows.assign(fiscal_year=rows["fiscal_year"] - behind)
-        rows["status"] = rows["status"].mask(
-            behind & (rows["last_report"] < self.year - 1), NO_REPORT
-        )
-        rows["at_risk"] &= rows["status"] != NO_REPORT
-        if self.model.grader:
-            panel = self._panel(self.year, INTERIM_DUE[self.model.scoring_date])
-            rows = outside_warning_cluster(self.model, rows, panel)
-        head = rows[KEY].assign(
-            status=facts["status"].where(rows["at_risk"] | late, rows["status"]),
-            since=rows["since"],
-            interim=latest_interim(rows, self.market.statements),
-        )
-        head["latest_report"] = head["firm_id"].map(_latest_period(self.market))
-        identity = self.market.firms[["name", "industry", "exchange"]]
-        return pd.concat([head, identity, facts.drop(columns=[*KEY, "status"])], axis=1)
-
-    @cached_property
-    def _firm_years(self) -> pd.DataFrame:
-        """The backtest's rows, and those whose reports came out after their scoring date."""
-        market = self.market
-        reports = annual_reports(market.statements, market.ratios)
-        known = firm_years(market.firms, reports, market.events, self.model.scoring_date)
-        recent = reports[reports["fiscal_year"].between(self.year - 1, self.year + 1)]
-        rows = pd.concat([known[KEY], recent[KEY]]).drop_duplicates()
-        return with_status(rows.sort_values(KEY, ignore_index=True), market.firms, market.events)
-
-    def _date_of(self, interim: int) -> str:
-        return date_of(interim) if interim else self.model.opens or date_of(interim)
-
-    def _make_panel(self, year: int, interim: int) -> pd.DataFrame:
-        """Earlier years look as they did in training, and ``year`` as it does on the day."""
-        rows = self._firm_years
-        then = scoring_dates(rows["fiscal_year"], self._date_of(interim))
-        scored_on = then.where(rows["fiscal_year"] < year, self.day).clip(upper=self.day)
-        return self.recipe.panel(rows.assign(scored_on=scored_on), self.market, interim)
-
-    def _make_text(self, year: int) -> dict[str, pd.DataFrame]:
-        columns = [Column.parse(name) for member in self.model.members for name in member.columns]
-        lags = [column.lag for column in columns if column.feature_set != FINANCIAL]
-        if not lags:
-            return {}
-        documents = self.market.documents
-        years = documents["fiscal_year"]
-        due = scoring_dates(years, self.model.scoring_date)
-        # A measure of change looks one year further back. Dropping the other years' documents
-        # would copy the text, so they only lose their dates.
-        wanted = years.between(year - max(lags) - 1, year)
-        public = documents["available_on"].mask(years == year, due).where(wanted)
-        config = self._text_config.model_copy(update={"version": self.model.text_version})
-        tables = text_tables(documents.assign(available_on=public), self.model.scoring_date, config)
-        return dict(zip((SENTIMENT, TEXT), tables, strict=True))
 
     def _gather(self, year: int, interim: int, through: int) -> dict[str, pd.DataFrame]:
         rows = self.rows[(self.rows["fiscal_year"] == year) & (self.rows["interim"] == interim)]
-        tables = {FINANCIAL: self._panel(year, through), **self._text(year)}
+        tables = {FINANCIAL: self.view.panel(year, through), **self.view.text(year)}
         return {member.name: member.inputs(rows, tables) for member in self.model.members}
 
     def _groups(self) -> list[tuple[int, int]]:
@@ -219,15 +98,10 @@ class Scoring:
 
     def _horizon(self, year: int, years_on: int) -> int:
         """The horizon from that fiscal year to the list's year + ``years_on``."""
-        horizon = self.year + years_on - year
-        begun = self.day >= pd.Timestamp(
-            f"{year + 1}-{self.model.opens or self.model.scoring_date}"
-        )
-        return (
-            REST_OF_YEAR
-            if horizon == 1 and begun and REST_OF_YEAR in self.model.horizons
-            else horizon
-        )
+        horizon, opens = self.year + years_on - year, self.model.opens or self.model.scoring_date
+        if horizon == 1 and self.day >= pd.Timestamp(f"{year + 1}-{opens}"):
+            return REST_OF_YEAR if REST_OF_YEAR in self.model.horizons else 1
+        return horizon
 
     def _hazard(self, year: int, interim: int, years_on: int) -> _Hazard:
         model = self.model
@@ -238,7 +112,7 @@ class Scoring:
             # The fit covers the events after its own date. Fewer are left as the year goes on.
             left, fitted = (
                 sum(count for day, count in model.event_days.items() if day > start) + 0.5
-                for start in (f"{self.day:%m-%d}", self._date_of(through))
+                for start in (f"{self.day:%m-%d}", self.view.date_of_fit(through))
             )
             shift = float(np.log(left / fitted))
         return _Hazard(fits, self._inputs_of(year, interim, through), shift)
@@ -287,7 +161,7 @@ class Scoring:
 
     def _risk_on(self, day: datetime.date) -> dict[str, float]:
         try:
-            earlier = self.again(self.market, day)
+            earlier = Scoring(self.view.again(self.view.market, day))
         except ForewarnError:
             # The folder holds too little of that year to rank anyone.
             return {}
@@ -319,55 +193,41 @@ class Scoring:
 
     def indicators(self) -> pd.DataFrame:
         """The scored firms' rows of the panel, each as its latest reports make it."""
-        parts = [
-            self.rows.query(f"fiscal_year == {year} and interim == {interim}")[KEY].merge(
-                self._panel(
-                    year,
-                    self.model.nearest_fit(interim, self._horizon(year, self.years_ranked[0]))[0],
-                ),
-                on=KEY,
-            )
-            for year, interim in self._groups()
-        ]
+        parts = []
+        for (year, interim), rows in self.rows.groupby(["fiscal_year", "interim"]):
+            through, _ = self.model.nearest_fit(interim, self._horizon(year, self.years_ranked[0]))
+            parts.append(rows[KEY].merge(self.view.panel(year, through), on=KEY))
         return pd.concat(parts).sort_values(KEY, ignore_index=True)
 
     def drift(self) -> pd.DataFrame:
         """On the reports that the training rows' reference was taken from."""
         used = {Column.parse(name).name for name in self.inputs}
         reference = {name: bins for name, bins in self.model.reference.items() if name in used}
-        panel = self._panel(self.year, INTERIM_DUE[self.model.scoring_date])
+        panel = self.view.panel(self.year, INTERIM_DUE[self.model.scoring_date])
         return drift(reference, self.rows[KEY].merge(panel, on=KEY, how="left"))
 
     def edition(self) -> Edition:
-        model, rows = self.model, self.rows.assign(scored_on=self.day)
-        current = rows[rows["fiscal_year"] == self.year]
+        model, rows = self.model, self.rows
         wanted = {(m, self._horizon(y, k)) for y, m in self._groups() for k in self.years_ranked}
-        ranked_by = ranking_horizons(model.horizons, self.st_event)
         return Edition(
             model=model.name,
             members=[member.name for member in model.members],
             horizons=[h for h in model.horizons if h != REST_OF_YEAR],
-            ranked_by=ranked_by,
+            ranked_by=ranking_horizons(model.horizons, self.st_event),
             trained_for=model.fiscal_year,
             fiscal_year=self.year,
             scoring_date=model.scoring_date,
             as_of=f"{self.day:%Y-%m-%d}",
             years_ranked=self.years_ranked,
             target=self.target,
-            data=self.market.provenance,
+            data=self.view.market.provenance,
             missing_inputs=missing_inputs(model, self.inputs),
-            interim_behind=bool(
-                self._uses_interim()
-                and (current["interim"] < interim_due(current)).mean() > MANY_SHARE
-            ),
+            interim_behind=self.view.lacks_interim_reports(),
             on_last_report=int((rows["fiscal_year"] < self.year).sum()),
             borrowed_horizon=any(model.nearest_fit(*fit)[1] != fit[1] for fit in wanted),
             firms=len(rows),
             firms_in_training=len(model.previous_risk),
         )
-
-    def _uses_interim(self) -> bool:
-        return bool(self.market.statements["period_end"].dt.month.ne(12).any())
 
     def exhibits(self) -> list[Exhibit]:
         """Those of each member's classifier at the headline horizon."""
@@ -388,7 +248,7 @@ class Scoring:
         """All that the list and the report need of the model, by its name in the catalog."""
         return {
             "edition": self.edition().to_frame(),
-            "population": self.population,
+            "population": self.view.population,
             "forecasts": self.forecasts(),
             "contributions": self.contributions(),
             "model_inputs": self.inputs,

@@ -59,6 +59,7 @@ class Trainer:
     seed: int = 0
     n_jobs: int = 1
     cluster: str | None = None
+    final_fits: bool = True
 
     def backtest(
         self,
@@ -66,8 +67,6 @@ class Trainer:
         config: ModelConfig,
         X: pd.DataFrame,
         folds: pd.DataFrame,
-        *,
-        final_fits: bool = True,
     ) -> tuple[pd.DataFrame, FittedModel]:
         """Every fold's scores, and the final fit. A model that cannot run has neither."""
         fitted = FittedModel(name, config.features.model_dump(), list(X.columns), fits={})
@@ -85,7 +84,7 @@ class Trainer:
             trials=config.trials,
             targets=self.targets if config.takes_targets else None,
             store=self.store,
-            final_fits=final_fits,
+            final_fits=self.final_fits,
         )
         overdue = self.statuses.loc[self.statuses["status"] == OVERDUE, KEY]
         scores["inputs"] = np.int16(X.notna().any().sum())

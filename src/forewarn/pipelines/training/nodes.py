@@ -1,5 +1,5 @@
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -25,7 +25,8 @@ def _starting(prefix: str, inputs: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _trainer(inputs: Mapping[str, Any]) -> Trainer:
-    return Trainer(**{field.name: inputs[field.name] for field in fields(Trainer)})
+    names = ("imputer", "statuses", "targets", "store", "seed", "n_jobs", "cluster")
+    return Trainer(**{name: inputs[name] for name in names})
 
 
 def assemble_inputs(
@@ -54,10 +55,8 @@ def backtest_rival(
     name: str, *, config: ModelConfig, X: pd.DataFrame, folds: pd.DataFrame, **settings: Any
 ) -> pd.DataFrame:
     """A model that is only compared needs no final fit, nor scores whose outcome is still open."""
-    measured = measured_folds(folds)
-    return _trainer(settings).backtest(
-        name, config, X, measured if len(measured) else folds, final_fits=False
-    )[0]
+    measured, trainer = measured_folds(folds), replace(_trainer(settings), final_fits=False)
+    return trainer.backtest(name, config, X, measured if len(measured) else folds)[0]
 
 
 def gather_scores(

@@ -20,6 +20,7 @@ from forewarn.runs.manifest import Manifest
 from forewarn.watchlist.compatibility import check_dated, check_inputs
 from forewarn.watchlist.edition import Edition
 from forewarn.watchlist.forecaster import Forecaster
+from forewarn.watchlist.market_day import MarketDay
 from forewarn.watchlist.scoring import Scoring
 from forewarn.watchlist.what_if import read_changes
 
@@ -51,13 +52,13 @@ def apply_model(
     if saved:
         check_dated(model, market.provenance.dated)
     asked = read_changes(score.what_if, market.firms["firm_id"]) if score.what_if else []
-    scoring = Scoring(model, market, recipe_of(inputs, steps), text, score.as_of)
+    scoring = Scoring(MarketDay(model, market, recipe_of(inputs, steps), text, score.as_of))
     if saved:
         check_inputs(model, scoring.inputs)
     logger.info(
         "Scoring %d firms as of %s with %s", len(scoring.rows), scoring.day.date(), model.name
     )
-    log_cautions(scoring.edition(), scoring.recipe.indicators)
+    log_cautions(scoring.edition(), scoring.view.recipe.indicators)
     return scoring.tables() | {
         "notices": Listing.of(scoring, report.language).notices,
         "what_if": what_if(scoring, asked, report.language, report.grades, alerts),

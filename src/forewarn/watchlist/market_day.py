@@ -1,0 +1,153 @@
+"""The market as one model sees it on one day: who can be scored, and on which figures."""
+
+import datetime
+from functools import cache, cached_property
+
+import pandas as pd
+
+from forewarn.columns import FINANCIAL, SENTIMENT, TEXT, Column
+from forewarn.errors import ForewarnError
+from forewarn.features.recipe import Recipe
+from forewarn.features.text.config import TextConfig
+from forewarn.features.text.features import text_tables
+from forewarn.indicators.reports import scoring_dates
+from forewarn.panel.rows import MANY_SHARE, annual_reports, as_for_many, firm_years, with_status
+from forewarn.panel.status import (
+    FORECAST,
+    OVERDUE,
+    TEST_FAILED,
+    interim_due,
+    latest_interim,
+    statuses,
+)
+from forewarn.tables import KEY, Market
+from forewarn.watchlist.any_day import date_of
+from forewarn.watchlist.compatibility import recipe_of
+from forewarn.watchlist.forecaster import INTERIM_DUE, Forecaster
+from forewarn.watchlist.population import (
+    NO_REPORT,
+    list_day,
+    outside_warning_cluster,
+    public_on,
+    standings,
+)
+
+SCORED = (FORECAST, TEST_FAILED)
+
+
+def _latest_period(market: Market) -> pd.Series:
+    periods = pd.concat(
+        [table[["firm_id", "period_end"]] for table in (market.statements, market.ratios)]
+    )
+    return periods.groupby("firm_id")["period_end"].max()
+
+
+class MarketDay:
+    """All that a list needs before any fit is asked.
+
+    Attributes
+    ----------
+    day, year
+        The list's day, and the latest fiscal year whose annual report was due by then.
+    market
+        All that was public on the day.
+    population
+        A row for each firm. Its ``status`` is one of ``panel.status``, or why it is set apart.
+    rows
+        The scored firms, each with the ``fiscal_year`` and ``interim`` month of its reports.
+    panel, text
+        Give the feature sets for a fiscal year's rows, the first with reports through a month.
+    """
+
+    def __init__(
+        self,
+        model: Forecaster,
+        market: Market,
+        recipe: Recipe,
+        text: TextConfig,
+        as_of: datetime.date | None = None,
+    ) -> None:
+        self.model, self.given_recipe, self._text_config = model, recipe, text
+        self.st_event = model.provenance["event"] == "st"
+        self.day, self.year = list_day(model, market, as_of)
+        self.market, self.recipe = public_on(market, self.day), recipe_of(model, recipe)
+        self.panel, self.text = cache(self._make_panel), cache(self._make_text)
+        self.population = self._place_firms()
+        self.rows = self.population[self.population["status"].isin(SCORED)]
+        if self.rows.empty:
+            raise ForewarnError(
+                f"No firm can be ranked on {self.day.date()}: all are financial, unlisted, in "
+                "distress, without their report or outside the model's sample. Check the stock "
+                "list and the events, and bring the whole market."
+            )
+
+    def again(self, market: Market, day: datetime.date) -> "MarketDay":
+        """The same model and definitions on other data, or on another day."""
+        return MarketDay(self.model, market, self.given_recipe, self._text_config, day)
+
+    def _place_firms(self) -> pd.DataFrame:
+        rows = standings(self.model, self.market, self.year).assign(scored_on=self.day)
+        rows["reported"] = rows["last_report"] >= self.year
+        # Where many lack the year's report the download does, and they are ranked on their last.
+        behind = as_for_many(~rows["reported"], rows)
+        facts = statuses(rows, self.market, self.given_recipe.rules, self.st_event)
+        late = facts["status"] == OVERDUE
+        rows = rows.assign(fiscal_year=rows["fiscal_year"] - behind)
+        rows["status"] = rows["status"].mask(
+            behind & (rows["last_report"] < self.year - 1), NO_REPORT
+        )
+        rows["at_risk"] &= rows["status"] != NO_REPORT
+        if self.model.grader:
+            panel = self.panel(self.year, INTERIM_DUE[self.model.scoring_date])
+            rows = outside_warning_cluster(self.model, rows, panel)
+        head = rows[KEY].assign(
+            status=facts["status"].where(rows["at_risk"] | late, rows["status"]),
+            since=rows["since"],
+            interim=latest_interim(rows, self.market.statements),
+        )
+        head["latest_report"] = head["firm_id"].map(_latest_period(self.market))
+        identity = self.market.firms[["name", "industry", "exchange"]]
+        return pd.concat([head, identity, facts.drop(columns=[*KEY, "status"])], axis=1)
+
+    @cached_property
+    def _firm_years(self) -> pd.DataFrame:
+        """The backtest's rows, and those whose reports came out after their scoring date."""
+        market = self.market
+        reports = annual_reports(market.statements, market.ratios)
+        known = firm_years(market.firms, reports, market.events, self.model.scoring_date)
+        recent = reports[reports["fiscal_year"].between(self.year - 1, self.year + 1)]
+        rows = pd.concat([known[KEY], recent[KEY]]).drop_duplicates()
+        return with_status(rows.sort_values(KEY, ignore_index=True), market.firms, market.events)
+
+    def date_of_fit(self, interim: int) -> str:
+        """The day of the year as of which the fit for that interim month learned."""
+        return date_of(interim) if interim else self.model.opens or date_of(interim)
+
+    def _make_panel(self, year: int, interim: int) -> pd.DataFrame:
+        """Earlier years look as they did in training, and ``year`` as it does on the day."""
+        rows = self._firm_years
+        then = scoring_dates(rows["fiscal_year"], self.date_of_fit(interim))
+        scored_on = then.where(rows["fiscal_year"] < year, self.day).clip(upper=self.day)
+        return self.recipe.panel(rows.assign(scored_on=scored_on), self.market, interim)
+
+    def _make_text(self, year: int) -> dict[str, pd.DataFrame]:
+        columns = [Column.parse(name) for member in self.model.members for name in member.columns]
+        lags = [column.lag for column in columns if column.feature_set != FINANCIAL]
+        if not lags:
+            return {}
+        documents = self.market.documents
+        years = documents["fiscal_year"]
+        due = scoring_dates(years, self.model.scoring_date)
+        # A measure of change looks one year further back. Dropping the other years' documents
+        # would copy the text, so they only lose their dates.
+        wanted = years.between(year - max(lags) - 1, year)
+        public = documents["available_on"].mask(years == year, due).where(wanted)
+        config = self._text_config.model_copy(update={"version": self.model.text_version})
+        tables = text_tables(documents.assign(available_on=public), self.model.scoring_date, config)
+        return dict(zip((SENTIMENT, TEXT), tables, strict=True))
+
+    def lacks_interim_reports(self) -> bool:
+        """Whether many firms are without the one that is due, in data that has such reports."""
+        rows = self.rows[self.rows["fiscal_year"] == self.year].assign(scored_on=self.day)
+        has_any = self.market.statements["period_end"].dt.month.ne(12).any()
+        return bool(has_any and (rows["interim"] < interim_due(rows)).mean() > MANY_SHARE)
