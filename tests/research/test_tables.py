@@ -145,7 +145,8 @@ def test_a_wide_table_is_cut_between_its_groups():
 def test_the_latex_compiles(booklet, tmp_path, language, expected):
     described, words = _described(setups.panel(30), language=language), Words(language)
     chart = Exhibit("ROC", pd.DataFrame({"x": [0, 1], "y": [0, 1]}), "Recall", chart="line")
-    tables = [described.correlations(), described.differences(Provenance()), chart]
+    formulas = _described(setups.panel(5).assign(roic=1.0), language=language).variables()
+    tables = [formulas, described.correlations(), described.differences(Provenance()), chart]
     notes = [words("regression_measures"), words("replicate_also")]
     tables += booklet.exhibits if language == "zh" else []
     latex = Booklet(words("replicate_booklet"), tables, notes, True, language).to_latex()

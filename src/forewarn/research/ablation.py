@@ -249,7 +249,8 @@ def ablate(
     alerts = AlertConfig(capacity=1 / (1 + matching.k)) if matching else alerts or AlertConfig()
     folds = _measured(folds, config.tested_horizons(folds["horizon"].unique(), provenance))
     plan = _plan(folds, _known_rows(variables, tables), config, matching)
-    trainers = [replace(trainer, seed=trainer.seed + n) for n in range(config.seeds)]
+    seeds = range(trainer.seed, trainer.seed + config.seeds)
+    trainers = [replace(trainer, seed=seed, final_fits=False) for seed in seeds]
     inputs = partial(model_inputs, rows=outcomes, tables=tables, known=indicators)
     scores = pd.concat(
         backtest_rows(part, alerts)

@@ -10,6 +10,7 @@ import pandas as pd
 GROUP = ": "
 # On paper, a wider table is set in several parts.
 MAX_COLUMNS = 14
+MAX_CHARACTERS = 45
 _FIGURE = re.compile(r"[(\[]?[-+−<]?\d")
 
 
@@ -60,6 +61,11 @@ def alignments(table: pd.DataFrame) -> list[str]:
         return "center" if at and 2 * sum(written) >= len(written) else "left"
 
     return [side(*pair) for pair in enumerate(numeric(table))]
+
+
+def is_long(values: pd.Series) -> bool:
+    """Whether a column's text should wrap, as formulas must."""
+    return any(len(str(value)) > MAX_CHARACTERS for value in values)
 
 
 def decimals(values: pd.Series) -> np.ndarray:

@@ -77,7 +77,7 @@ def _widths(rows: list[Sequence[str]]) -> list[Cm]:
         return sum(1 + (char >= "\u2e80") for char in text)
 
     wanted = [
-        _CHARACTER * (4 + min(max(map(size, [*heading.split(" "), *texts])), 45))
+        _CHARACTER * (4 + min(max(map(size, [*heading.split(" "), *texts])), layout.MAX_CHARACTERS))
         for heading, *texts in zip(*rows, strict=True)
     ]
     scale = min(1, (_PAGE[0] - 2 * _MARGIN) / sum(wanted))
