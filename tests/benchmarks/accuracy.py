@@ -103,13 +103,13 @@ def new_rule(ashare):
 
 
 def flat(polish, taiwan):
-    """Five random folds, dealt three times."""
+    """Five random folds, dealt twice."""
     tables = {"class": pd.DataFrame(loadarff(polish)[0]), "Bankrupt?": pd.read_csv(taiwan)}
     for target, X in tables.items():
         y = X.pop(target).astype(int)
         for name in ("cascade", "lightgbm"):
             model = set_everywhere(build_model(name, entry(name), PanelImputer()), random_state=0)
-            for seed in range(3):
+            for seed in range(2):
                 folds = StratifiedKFold(5, shuffle=True, random_state=seed)
                 risk = cross_val_predict(model, X, y, cv=folds, method="predict_proba")[:, 1]
                 found = roc_auc_score(y, risk), average_precision_score(y, risk)

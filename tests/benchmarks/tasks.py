@@ -1,5 +1,6 @@
 """The backtests that the benchmarks share."""
 
+import logging
 import time
 from functools import cache
 from pathlib import Path
@@ -11,6 +12,8 @@ from forewarn.models.building import ModelConfig
 from forewarn.sources import read_market
 from forewarn.watchlist.training import Trainer, model_inputs
 from tests.in_memory import compute, parameters
+
+logging.disable(logging.INFO)
 
 PAPER_ONLY = {"indicators": ["paper"], "lags": 0}
 
