@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from forewarn.models.lineup import BASELINES, YARDSTICKS
+from forewarn.models.lineup import BASELINES, COMPARED_ONLY
 from forewarn.watchlist.ranking import as_shown
 from tests.benchmarks.accuracy import figures
 from tests.benchmarks.tasks import Task, backtest, entry, inputs
@@ -30,7 +30,7 @@ def compare(task):
         started = time.process_time()
         scores[name], _ = backtest(task, name, entry(name), n_jobs=1)
         row(name, scores[name], f"{time.process_time() - started:.0f}")
-    candidates = [name for name in scores if name not in YARDSTICKS]
+    candidates = [name for name in scores if name not in COMPARED_ONLY]
     row("chosen year by year", as_shown(pd.concat(scores.values()), candidates))
 
 

@@ -8,9 +8,9 @@ SYSTEMS = ("cascade", "subspace", "factor_bp", "hybrid")
 # Every report sets its model beside these.
 RIVALS = ("altman_z2", "made_a_loss", "lightgbm")
 # Compared, but never behind a watchlist, however lucky a few years make them look.
-YARDSTICKS = (*RIVALS, "altman_z", "ohlson_o")
+COMPARED_ONLY = (*RIVALS, "altman_z", "ohlson_o")
 # The default pipeline sets the systems beside these.
-MAIN_BASELINES = ("xgboost", "logit", *YARDSTICKS)
+MAIN_BASELINES = ("xgboost", "logit", *COMPARED_ONLY)
 BASELINES = (
     *MAIN_BASELINES,
     "random_forest",

@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from forewarn.columns import TEXT, Column, recency_weights
+from forewarn.columns import FINANCIAL, Column, recency_weights
 from forewarn.exhibits import Exhibit
 from forewarn.indicators.registry import follows_rules
 from forewarn.models._base import (
@@ -172,9 +172,9 @@ class RestatedClassifier(LogOddsClassifier):
 
 
 def _timeless(name: str) -> bool:
-    """An indicator that follows the rules of its own year would teach the old rules."""
+    """A financial column, unless it follows its own year's rules and so would teach those."""
     column = Column.parse(name)
-    return column.feature_set != TEXT and not follows_rules(column.name)
+    return column.feature_set == FINANCIAL and not follows_rules(column.name)
 
 
 def _enough(labels: pd.Series) -> bool:

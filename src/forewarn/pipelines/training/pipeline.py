@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from kedro.pipeline import Node, Pipeline
 
-from forewarn.models.lineup import YARDSTICKS
+from forewarn.models.lineup import COMPARED_ONLY
 from forewarn.pipelines.features import FEATURE_SETS
 from forewarn.pipelines.lag_panels import PANELS
 from forewarn.pipelines.market import FIGURES, Extensions, named
@@ -71,10 +71,10 @@ def create_pipeline(
 ) -> Pipeline:
     """The watchlist comes from the best of the ``candidates``. ``rivals`` are only compared.
 
-    Among other candidates, the ``YARDSTICKS`` count as rivals.
+    Among other candidates, the ``COMPARED_ONLY`` count as rivals.
     """
     names = list(dict.fromkeys([*candidates, *rivals]))
-    candidates = [name for name in candidates if name not in YARDSTICKS] or candidates
+    candidates = [name for name in candidates if name not in COMPARED_ONLY] or candidates
     choice = [
         Node(
             bound(nodes.gather_scores, list(candidates)),
