@@ -63,9 +63,9 @@ def alignments(table: pd.DataFrame) -> list[str]:
     return [side(*pair) for pair in enumerate(numeric(table))]
 
 
-def is_long(values: pd.Series) -> bool:
+def is_long(table: pd.DataFrame, column: int) -> bool:
     """Whether a column's text should wrap, as formulas must."""
-    return any(len(str(value)) > MAX_CHARACTERS for value in values)
+    return any(len(str(value)) > MAX_CHARACTERS for value in table.iloc[:, column])
 
 
 def decimals(values: pd.Series) -> np.ndarray:
