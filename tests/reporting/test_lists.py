@@ -292,7 +292,7 @@ def test_a_portfolios_report_has_exposure_market_ranks_the_record_and_what_if(sh
     expect(page.locator("#answer")).to_contain_text(
         f"{record['recall']:.0%} of {record['events']:.0f}"
     )
-    expect(page.locator("#checks")).to_contain_text("Balance sheets")
+    expect(page.locator("#checks")).to_contain_text("Only surviving firms")
     before, after = held()["what_if"]["risk"].map(chance)
     expect(page.locator("#what_if tr", has_text="Risk").locator("td")).to_have_text([before, after])
     expect(page.locator("#what_if")).to_contain_text("Test failed")

@@ -42,7 +42,7 @@ def test_the_validation_shows_the_catalogs_figures(show):
     expect(page.get_by_role("tabpanel", name="Industry")).to_contain_text(AWKWARD[0])
     expect(page.locator("#own")).to_contain_text(OWN_NAME)
     expect(page.locator("#card")).to_contain_text("<i>.csv 0123abcd")
-    expect(page.locator("#appendix")).to_contain_text("Cascade levels")
+    expect(page.locator("#appendix")).to_contain_text("(cascade, T-2)")
     assert trained()["roc_plot"].startswith(b"\x89PNG")
 
 
@@ -70,7 +70,7 @@ def test_another_market_hears_nothing_of_the_exchanges_or_of_days_that_it_lacks(
         provenance=data.provenance.model_copy(update=source),
         **{name: getattr(data, name).iloc[:0] for name in ("files", "selection")},
     )
-    page = show(run("cascade", data, ["report"], horizons="1-2")["report"])
+    page = show(run("cascade", data, ["report"], horizons=1)["report"])
     page.locator("#forecasts tbody button").first.click()
     expect(page.locator("#firm-years")).to_contain_text("Revenue")
     text = " ".join(page.locator("header, section, dialog").evaluate_all(WITHOUT_SCRIPTS))

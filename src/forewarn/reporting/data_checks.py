@@ -23,9 +23,18 @@ def _announced(findings: Iterable[quality.Finding]) -> pd.DataFrame:
     return table
 
 
-def check_statements(statements: pd.DataFrame) -> pd.DataFrame:
+def _of_market(market: Market, firm_years: pd.DataFrame | None = None) -> list[quality.Finding]:
+    reported = annual_reports(market.statements, market.ratios)
+    rows = reported if firm_years is None else firm_years
+    return [
+        *quality.survivor_findings(market.firms, rows, market.events, reported),
+        *quality.statement_findings(market.statements),
+    ]
+
+
+def check_market(market: Market) -> pd.DataFrame:
     """The checks that need no labels, for a folder that is only scored."""
-    return _announced(quality.statement_findings(statements))
+    return _announced(_of_market(market))
 
 
 def check_sample(
@@ -41,12 +50,10 @@ def check_sample(
     fitted = backtest_scores["horizon"].unique().tolist() or HORIZONS
     horizon = headline(fitted, target.event == "st")
     profile = quality.profile_indicators(indicators, outcomes, horizon, backtest_scores)
-    reported = annual_reports(market.statements, market.ratios)
     findings = [
         *quality.leak_findings(profile),
         *quality.label_findings(outcomes),
-        *quality.survivor_findings(market.firms, sample_rows, market.events, reported),
-        *quality.statement_findings(market.statements),
+        *_of_market(market, sample_rows),
     ]
     return {
         "quality_findings": _announced(findings),

@@ -101,10 +101,12 @@ class _Evidence:
         fits = (sides != 0) & (sides * risky * pushes >= 0)
         has_sentence = self.keys.notna().reindex(rows, columns=sides.columns, fill_value=False)
         weighed = weight[sides.columns]
+        # "Its percentile is 97%, against 87% for its peers" tells a reader nothing.
+        plain = (weighed > 0) & [not Column.parse(c).name.endswith("_percentile") for c in sides]
         numbers = self._places.loc[rows].abs() + weighed + 10 * has_sentence
         # A category or a document has no side, so its contribution alone speaks.
         others = weight.drop(columns=sides.columns).where(self._known, 0)
-        table = numbers.where(fits & (has_sentence | (weighed > 0)), 0).join(others)
+        table = numbers.where(fits & (has_sentence | plain), 0).join(others)
         return table * [Column.parse(name).name not in _UNQUOTED for name in table]
 
 

@@ -72,6 +72,10 @@ def check_data(
     )
 
 
+def check_market(**market: Table) -> Table:
+    return data_checks.check_market(market_of(market))
+
+
 def compare_rule_labels(*, rules: list[Rule], **tables: Any) -> Table:
     """Empty unless the data has real ST designations."""
     market = market_of(tables)

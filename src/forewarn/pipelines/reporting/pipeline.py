@@ -5,7 +5,6 @@ from kedro.pipeline import Node, Pipeline
 from forewarn.pipelines.market import FIGURES, named
 from forewarn.pipelines.reporting import nodes
 from forewarn.pipelines.stage import stage
-from forewarn.reporting.data_checks import check_statements
 from forewarn.watchlist.track_record import compare_lists
 
 _PAGE = named("edition", "params:report", "params:alerts", "params:sources")
@@ -106,7 +105,7 @@ def score_pipeline() -> Pipeline:
             record,
             name="recall_record",
         ),
-        Node(check_statements, "statements", "quality_findings", name="check_statements"),
+        Node(nodes.check_market, FIGURES, "quality_findings", name="check_market"),
     ]
     report = _with_report(
         _section(nodes.write_lists, *_FIRM_VIEWS, "portfolio"),

@@ -84,4 +84,6 @@ const firmsById = new Map(firms.map((firm) => [firm.firm_id, firm]));
 const isForecast = (firm) => firm.list === "forecasts";
 const hasLastList = firms.some((firm) => isForecast(firm) && typeof firm.row.last_risk === "number");
 const lastReport = (row) => (row.status === "report overdue" && row.latest_report ? say("js_last_report", row) : "");
+const ownColumns = (row) => about.own_columns.filter((column) => (row[column] ?? null) !== null)
+  .map((column) => column + words.js_colon + row[column]);
 const statusOf = (firm) => (firm.list === "apart" ? firm.row.status : known("status", firm.row.status));

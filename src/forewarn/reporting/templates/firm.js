@@ -60,7 +60,7 @@ function testRow(test) {
 }
 
 function fillTests(firm) {
-  fill("tested", say("js_tests", { year: records("years", firm).at(-1)?.period }));
+  fill("tested", tables.tests && say("js_tests", { year: records("years", firm).at(-1)?.period }));
   const headings = [[words.js_test], [words.js_limit, "number"], [words.js_firm, "number"], [words.js_distance]];
   fillTable("tests", headings, records("tests", firm).map(testRow));
 }
@@ -143,12 +143,11 @@ function fillStanding(firm) {
 function fillFirm(firm) {
   const { row } = firm;
   const former = new Set(firm.names.filter(({ name, past }) => past && name !== row.name).map(({ name }) => name));
-  const own = about.own_columns.filter((column) => (row[column] ?? null) !== null).map((column) => column + words.js_colon + row[column]);
   fill("name", [row.name, row.firm_id].filter(Boolean).join("  "));
   fill("about", [
     row.industry, firm.board && known("group", firm.board),
     former.size && say("js_former", { names: [...former].slice(-3).join(words.js_comma) }),
-    typeof row.position === "number" && words.column_position + words.js_colon + number(row.position), ...own,
+    typeof row.position === "number" && words.column_position + words.js_colon + number(row.position), ...ownColumns(row),
   ].filter(Boolean).join(" · "));
   fill("unit", about.in_yuan ? words.js_in_yuan : words.js_in_own_unit);
   fillStanding(firm);

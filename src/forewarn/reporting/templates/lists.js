@@ -46,7 +46,9 @@ const COLUMNS = {
   ],
   apart: [
     ...identity, industry, position,
-    { field: "status", style: "reason", title: words.js_why_apart, show: statusOf },
+    { field: "status", style: "reason", title: words.js_why_apart, show: (firm) => [
+      statusOf(firm), " ", !firm.row.name && element("span", "quiet", ownColumns(firm.row).join(" · ")),
+    ] },
     { ...plain("since", "wide-only"), falling: true },
   ],
 };
