@@ -126,6 +126,8 @@ def test_a_date_of_publication_counts_unless_it_is_a_later_reports(tmp_path):
         ("报告日期,2019,2018\n资产总计,5,five", r"row 2 \(资产总计\), column 3: 'five' is not a"),
         ("报告日期,2019,2018\n存货,1,2\n资产总计,5", "row 3 is damaged"),
         ("报告日期,2019,2018-13-31\n资产总计,5,6", "column 3: '2018-13-31' is not a date"),
+        ("科目,2019\n存货,5\n科目,2018\n营业收入,6", "row 3 starts a table of other periods"),
+        ("母公司资产负债表\n科目,2019\n存货,5", "parent company only: 1"),
         ("报告日期,2019\n资产总计,5\n资产总计,6", "differs from the other 资产总计"),
         ("报告日,资产总计\n2019,5\n,6", "row 3, column 报告日: the empty cell"),
         ("报告日,资产总计,币种\n2019,5,CNY.", "column 币种: 'CNY.' is not a currency"),

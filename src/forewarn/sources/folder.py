@@ -119,7 +119,7 @@ class _Reader:
     def tables(self) -> Tables:
         for tables in self._batches.parsed(least=1):
             self._add(tables)
-        tables = {layout: pd.concat(parts) for layout, parts in self._parts.items()}
+        tables = {layout: pd.concat(self._parts.pop(layout)) for layout in list(self._parts)}
         tables |= self._statements.tables()
         if self.reports.folders:
             tables[documents.REPORTS] = self.reports.table()

@@ -111,22 +111,30 @@ def _periods(layout: Layout, rows: pd.DataFrame, selection: Selection) -> pd.Dat
     end = rows["period_end"].dt
     about = rows.reindex(columns=["scope", "currency"]).astype("str")
     rows = rows.drop(columns=[*about, "report"], errors="ignore")
-    dates = [] if layout.role is Role.PUBLICATION else ["published_on"]
-    reasons = {
+    unwanted = {
         "parent company only": about["scope"].fillna("A") != "A",
         "not in yuan": about["currency"].fillna("CNY") != "CNY",
         "opening figures dated 1 January": end.is_year_start,
         "not a quarter end": ~end.is_quarter_end,
+    }
+    keep = _kept(layout.name, unwanted, np.ones(len(rows), dtype=bool), selection)
+    check_year_to_date(rows.filter([*PERIOD, "revenue", "total_revenue"])[keep])
+    dates = [] if layout.role is Role.PUBLICATION else ["published_on"]
+    unwanted = {
         "interim period": (end.month != 12) & (layout.role in ANNUAL),
         "no values": rows.drop(columns=[*PERIOD, *dates], errors="ignore").isna().all(axis=1),
     }
-    keep = np.ones(len(rows), dtype=bool)
-    for reason, unwanted in reasons.items():
-        if reason == "interim period":
-            check_year_to_date(rows.filter([*PERIOD, "revenue", "total_revenue"])[keep])
-        selection.count(layout.name, reason, (unwanted & keep).sum())
-        keep &= ~unwanted.to_numpy()
-    return rows[keep]
+    return rows[_kept(layout.name, unwanted, keep, selection)]
+
+
+def _kept(
+    name: str, unwanted: dict[str, pd.Series], keep: np.ndarray, selection: Selection
+) -> np.ndarray:
+    """Count each dropped row under its first reason."""
+    for reason, marked in unwanted.items():
+        selection.count(name, reason, (marked & keep).sum())
+        keep = keep & ~marked.to_numpy()
+    return keep
 
 
 def merge_repeats(layout: Layout, rows: pd.DataFrame, selection: Selection) -> pd.DataFrame:

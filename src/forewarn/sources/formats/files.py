@@ -100,6 +100,7 @@ class _Unpacker:
             is_zip = file.suffix == ".zip" or _read(open_, len(ZIP)) == ZIP
             archive = self._zip(file.read()) if is_zip else None
         if archive is None or not WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+            del archive  # Or a workbook's bytes would be held twice while it is read.
             yield file
             return
         if depth == DEEPEST_ARCHIVE:

@@ -39,7 +39,10 @@ class Batches:
         """The sheet's layouts and count of rows, if it is small, known and a bare table."""
         if not sheet.top or (header := tuple(sheet.top[0])) not in self._layouts:
             return None
-        rows = list(islice(sheet.rows(), 1, SMALL_ROWS + 1))
+        try:
+            rows = list(islice(sheet.rows(), 1, SMALL_ROWS + 1))
+        except ForewarnError:
+            return None
         if not 0 < len(rows) < SMALL_ROWS or any(len(row) != len(header) for _, row in rows):
             return None
         self._waiting[header].append((sheet, rows))

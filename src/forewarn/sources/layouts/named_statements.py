@@ -33,6 +33,7 @@ NO_FIRM = (
 )
 # Sina writes 0 for a line that a report does not have. Its files begin with this word.
 ZERO_IS_BLANK = "报表日期"
+PARENTS = "(?<!归属)(?<!归属于)母公司"
 # Tonghuashun writes False for it.
 BLANK = frozenset(["False", "FALSE"])
 INCOME_ONLY = names.INCOME.keys() - names.SUPPLEMENT
@@ -69,6 +70,8 @@ class StatementShelf:
                 if (firm := _firm(sheet, at)) is None:
                     return Read([], 0, NO_FIRM)
                 about["firm_id"] = np.full(len(reports.rows), firm, dtype=object)
+            if _is_parents(sheet, at):
+                about.setdefault("scope", np.full(len(reports.rows), "B", dtype=object))
             amounts = _amounts(reports, about.pop("unit", None), self._config.decimal)
             if ZERO_IS_BLANK in sheet.top[at][:1]:
                 amounts = {item: _without_zeros(item, values) for item, values in amounts.items()}
@@ -85,6 +88,14 @@ class StatementShelf:
 def _is_forecast(sheet: Sheet, at: int) -> bool:
     titles = [PurePosixPath(sheet.name).name, *map(str, chain(*sheet.top[: at + 1]))]
     return bool(re.search(names.NOT_A_REPORT, " ".join(titles)))
+
+
+def _is_parents(sheet: Sheet, at: int) -> bool:
+    """Whether the sheet is titled as the parent company's own statement."""
+    above = " ".join(map(str, chain(*sheet.top[:at])))
+    titles = (above, sheet.title, PurePosixPath(sheet.name).name)
+    title = next((title for title in titles if re.search(f"合并|{PARENTS}", title)), "")
+    return "合并" not in title and bool(title)
 
 
 def _firm(sheet: Sheet, at: int) -> str | None:

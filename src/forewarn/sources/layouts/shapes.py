@@ -8,6 +8,7 @@ import datetime
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -100,11 +101,13 @@ def _heads_periods(sheet: Sheet, at: int, periods: list[int]) -> bool:
     days = [_day(cell) for cell in sheet.top[at][periods[0] :] if cell != ""]
     ends = sum(bool(day and (day.month, day.day) in cells.REPORT_NAMES) for day in days)
     # Further down, a row of figures could pass for years or Excel's numbers of days.
-    if not ends or (at and 2 * ends <= len(days)):
+    if not (ends and periods[0]) or (at and 2 * ends <= len(days)):
         return False
     below = islice(sheet.rows(), at + 1, FIRST_ROWS)
     named = (_line(cell) for _, row in below for cell in row[: periods[0]])
-    return any(found and found.is_amount for found in named)
+    with suppress(ForewarnError):  # Damage in a file that is no statement is no concern.
+        return any(found and found.is_amount for found in named)
+    return False
 
 
 def _is_wide(lines: dict[int, Line]) -> bool:
@@ -198,7 +201,10 @@ def _down(sheet: Sheet, at: int, lines: dict[int, Line], periods: list[int]) -> 
     by_firm: dict[object, list[Column]] = defaultdict(list)
     for number, row in _under(sheet, at):
         title = next((cell for cell in row[: periods[0]] if _line(cell)), None)
-        if (found := _line(title)) is None:
+        found = _line(title)
+        if found.field == "period_end" if found else row[0] == header[0] != "":
+            _refuse_other_periods(f"{sheet.name}, row {number}", row, header, periods)
+        if found is None:
             continue
         found = _with_unit(found, row[about["unit"]]) if "unit" in about else found
         firm = row[about["firm_id"]] if "firm_id" in about else None
@@ -208,6 +214,15 @@ def _down(sheet: Sheet, at: int, lines: dict[int, Line], periods: list[int]) -> 
     for firm, columns in by_firm.items():
         named = [] if firm is None else [_constant("证券代码", firm, len(periods))]
         yield [ends, *named, *columns], [i + 1 for i in periods]
+
+
+def _refuse_other_periods(
+    place: str, row: Sequence[object], header: Sequence[object], periods: list[int]
+) -> None:
+    if any(_day(row[i]) not in (None, _day(header[i])) for i in periods):
+        raise ForewarnError(
+            f"{place} starts a table of other periods. Give each table a sheet or file of its own."
+        )
 
 
 def _refuse_bad_period(sheet: Sheet, at: int, periods: list[int]) -> None:
