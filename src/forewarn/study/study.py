@@ -233,7 +233,9 @@ class Study:
             )
         scores, _ = self._train(name, config, labelling, folds, self._trainer(labelling))
         rows = validation.backtest_rows(scores, settings.alerts)
-        metrics = validation.leaderboard(rows, self.market.firms, name, settings.seed)
+        metrics = validation.leaderboard(
+            rows, self.market.firms, name, settings.seed, settings.alerts
+        )
         return Backtest(training.publish_scores(scores)[1], metrics)
 
     def fit(self, model: str | BaseEstimator = "cascade") -> Model:
