@@ -95,11 +95,11 @@ def test_a_value_that_a_library_refuses(model, message):
 def test_a_forgotten_income_statement(tmp_path, caplog):
     write_demo_market(tmp_path, DemoConfig(firms=50, first_year=2015, file_format="csv"))
     given = parameters()
-    parsed, _ = read_raw_files(tmp_path, given.sources, given.demo, given.rules)
+    parsed, *_ = read_raw_files(tmp_path, given.sources, given.demo, given.rules)
     read_statements(parsed, empty_table("prices"))
     assert "was found" not in caplog.text
     (tmp_path / "FS_Comins.csv").unlink()
-    parsed, _ = read_raw_files(tmp_path, given.sources, given.demo, given.rules)
+    parsed, *_ = read_raw_files(tmp_path, given.sources, given.demo, given.rules)
     read_statements(parsed, empty_table("prices"))
     assert "No income statement was found" in caplog.text
 

@@ -91,7 +91,7 @@ def read_market(
         ratios=ratios,
         events=events,
         documents=documents,
-        selection=count_rows(parsed, *counts),
+        selection=count_rows(parsed.counts, *counts),
         files=files,
         provenance=provenance,
         unobserved=unobserved,
@@ -201,10 +201,10 @@ def read_signals(parsed: ParsedTables, details: pd.DataFrame) -> tuple[pd.DataFr
     return signals, selection.to_frame()
 
 
-def count_rows(parsed: ParsedTables, *dropped: pd.DataFrame) -> pd.DataFrame:
+def count_rows(*by_step: pd.DataFrame) -> pd.DataFrame:
     """For each table the rows read, then those that any step dropped."""
     selection = Selection()
-    for counts in (parsed.counts, *dropped):
+    for counts in by_step:
         for table, reason, rows in counts.itertuples(index=False):
             selection.count(table, reason, rows)
     return selection.to_frame()

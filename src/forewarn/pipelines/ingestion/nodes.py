@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 def read_raw_files(
     folder: Path | None, sources: SourceConfig, demo: DemoConfig, rules: list[Rule]
-) -> tuple[reader.ParsedTables, pd.DataFrame]:
+) -> tuple[reader.ParsedTables, pd.DataFrame, pd.DataFrame]:
     """Recognise and parse every file, once. Without a folder, the files are the demo market's."""
     if folder is None:
         logger.info("The input folder is empty, so this run uses a simulated demo market")
@@ -28,7 +28,7 @@ def read_raw_files(
     for note, names in files[files["layout"].isna()].groupby("note")["file"]:
         more = f" and {len(names) - FILES_NAMED} more" if len(names) > FILES_NAMED else ""
         logger.warning("Not used: %s%s (%s)", ", ".join(names.head(FILES_NAMED)), more, note)
-    return parsed, files
+    return parsed, files, parsed.counts
 
 
 def read_statements(

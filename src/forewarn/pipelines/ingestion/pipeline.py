@@ -8,14 +8,14 @@ from forewarn.pipelines.stage import stage
 from forewarn.sources import reader
 
 PARSED, DETAILS, RULES = "parsed_tables", "firm_details", "params:rules"
-COUNTED = ("prices", "statements", "events", "documents", "announcements", "signals")
+COUNTED = ("rows", "prices", "statements", "events", "documents", "announcements", "signals")
 
 
 def create_pipeline() -> Pipeline:
     raw = ["raw_files", "params:sources", "params:demo", RULES]
     dropped = {table: f"dropped_{table}" for table in COUNTED}
     steps: list[tuple[Callable[..., Any], list[str], str | list[str]]] = [
-        (nodes.read_raw_files, raw, [PARSED, "files"]),
+        (nodes.read_raw_files, raw, [PARSED, "files", dropped["rows"]]),
         (reader.read_firms, [PARSED], [DETAILS, "names"]),
         (reader.read_prices, [PARSED], ["prices", dropped["prices"]]),
         (
@@ -35,7 +35,8 @@ def create_pipeline() -> Pipeline:
         ),
         (reader.read_announcements, [PARSED], ["announcements", dropped["announcements"]]),
         (reader.read_signals, [PARSED, DETAILS], ["signals", dropped["signals"]]),
-        (reader.count_rows, [PARSED, *dropped.values()], "rows_read"),
+        # Were it to read the parsed tables, their documents would stay in memory for longer.
+        (reader.count_rows, list(dropped.values()), "rows_read"),
     ]
     return stage(
         "ingestion", [Node(step, given, made, name=step.__name__) for step, given, made in steps]

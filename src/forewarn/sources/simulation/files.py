@@ -41,7 +41,7 @@ def write_demo_market(
     with (folder / SIMULATED_MARKER).open("w", encoding="utf-8", buffering=1) as marker:
         marker.write(f"{NOTICE}\n")
         for name, table in csmar_tables(simulate_market(config, rules), gaps):
-            suffix = config.file_format
+            suffix: str = config.file_format
             if suffix == "mixed":
                 suffix = MIXED_FORMATS.get(name, "csv")
             write = {"xlsx": _write_xlsx, "csv": _write_csv, "parquet": pq.write_table}[suffix]
