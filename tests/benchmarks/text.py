@@ -1,13 +1,14 @@
 """CPU time and peak memory from a corpus on disk to the sentiment and TF-IDF features.
 
 usage: python -m tests.benchmarks.text [DOCUMENTS] [parquet|zip]
-       python -m tests.benchmarks.text run FOLDER [DOCUMENTS]
+       python -m tests.benchmarks.text run FOLDER [DOCUMENTS] [available|financial]
 
 Each document has 10,000 characters, drawn from thousands of Chinese words by Zipf's law.
 A tenth of the corpus is measured first, to show how the time grows.
 
 ``run`` gives each report of a demo market a document, and takes the folder through a Kedro run
-whose cascade uses all three feature sets. It prints the peak memory after each step of the run.
+whose cascade uses all three feature sets, or the financial one. It prints the peak memory
+between the lines of the run's log.
 """
 
 import os
@@ -127,14 +128,16 @@ def main(count=50_000, form="parquet"):
             )
 
 
-def through_kedro(folder, count=50_000):
+def through_kedro(folder, count=50_000, sets="available"):
     folder = Path(folder).resolve()
     if not (folder / "input").exists():
         in_new_process(write_market, folder / "input", int(count))
     parameters = (
         f"input_dir={folder}/input,output_dir={tempfile.mkdtemp(dir=folder)},n_jobs=1,horizons=2,"
-        "backtest.first_year=2020,backtest.any_day=false,models.cascade.features.sets=available"
+        "backtest.first_year=2020,backtest.any_day=false"
     )
+    if sets == "available":
+        parameters += ",models.cascade.features.sets=available"
     command = ["kedro", "run", "--pipeline=cascade", "--params", parameters]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as run:
         process, peak = psutil.Process(run.pid), 0

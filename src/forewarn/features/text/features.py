@@ -34,6 +34,8 @@ def text_tables(
     tokens = []
     if len(documents):
         tokenise = Tokeniser(lists, keep_announcements=config.keep_announcements)
+        # Python cannot reuse what Arrow has kept from reading the files.
+        pa.default_memory_pool().release_unused()
         rows = _public(documents, scoring_date)
         condensed = not config.keep_order and rows["size"].sum() > LARGE_CORPUS
         for texts in _batches(rows, documents["text"].array):
