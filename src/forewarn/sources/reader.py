@@ -214,7 +214,8 @@ def _is_a_share_market(tables: Tables, config: SourceConfig) -> bool:
     """Whether the firms are A-shares. Tables that cannot be about the same firms are refused."""
     own = {table.file for table in config.tables}
     for layout in tables:
-        foreign = not layout.a_share and layout.name not in own and layout.role is not Role.SIGNAL
+        users = layout.name in own or layout.quarterly or layout.role is Role.SIGNAL
+        foreign = not (layout.a_share or users)
         flat = layout.role is Role.FLAT
         for other in tables:
             if other is not layout and (flat or (foreign and other.a_share)):

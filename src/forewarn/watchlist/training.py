@@ -17,6 +17,7 @@ from forewarn.evaluation.folds import REST_OF_YEAR, final_training_rows, headlin
 from forewarn.evaluation.store import FitStore
 from forewarn.features.inputs import build_features, with_shared_documents
 from forewarn.features.recipe import Recipe
+from forewarn.features.text.features import TOKENS_COLUMN
 from forewarn.indicators import Indicator
 from forewarn.models.building import ModelConfig, build_model
 from forewarn.models.lineup import SYSTEMS
@@ -212,5 +213,8 @@ def final_imputation(
         horizon=horizon, label=folds.loc[final & folds["training"], "label"].astype("int8")
     )
     imputer = fits[horizon].named_steps.get("impute", FunctionTransformer())
-    filled = imputer.transform(X.loc[pd.MultiIndex.from_frame(head[KEY])])
+    # Documents are not imputed, and would take most of the memory.
+    figures = X.assign(**dict.fromkeys(X.filter([TOKENS_COLUMN]), ""))
+    filled = imputer.transform(figures.loc[pd.MultiIndex.from_frame(head[KEY])])
+    filled = filled.drop(columns=TOKENS_COLUMN, errors="ignore")
     return imputer, head.join(filled, on=KEY).reset_index(drop=True)
