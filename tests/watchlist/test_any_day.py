@@ -174,3 +174,27 @@ def test_a_source_without_dates_counts_only_from_its_scoring_date():
     study.recipe = replace(study.recipe, sources=[source])
     seen = model()._scoring(study, "2022-04-10").indicators().groupby("fiscal_year")["fee"].count()
     assert seen[2020] > 0 == seen[2021]
+
+
+def test_an_early_filer_is_set_among_the_whole_market():
+    first, later = (
+        model()
+        ._scoring(study_of(market()), day)
+        .indicators()
+        .query("fiscal_year == 2021")
+        .set_index("firm_id")["revenue_percentile"]
+        for day in ("2022-03-10", "2022-04-29")
+    )
+    assert 0 < len(first) < len(later) / 5
+    pd.testing.assert_series_equal(first, later[first.index])
+
+
+def test_a_model_on_clusters_keeps_to_its_date_and_answers_a_what_if():
+    study = study_of(market(), labels={"source": "kmeans"}, horizons=1)
+    clustered = study.fit("logit")
+    ranked = clustered.watchlist(study)
+    with pytest.raises(ForewarnError, match="fitted for 04-30 alone"):
+        clustered.watchlist(study, "2023-01-31")
+    firm = ranked.dropna(subset="risk")["firm_id"].iloc[0]
+    answer = clustered.what_if(study, firm, {"net_profit": -9e11})
+    assert answer["status"].tolist() == ["forecast", "already in the warning cluster"]

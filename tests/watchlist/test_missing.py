@@ -75,3 +75,26 @@ def test_an_overdue_row_of_the_backtest_gets_at_least_the_rate_of_earlier_ones()
     overdue = pd.concat([pd.DataFrame(keys), scores.loc[[1], list(keys)]])
     found = never_safe_when_overdue(scores, folds, overdue)["probability"]
     assert found.tolist() == [1.5 / 4, 0.9, 0.01]
+
+
+def test_a_missing_report_clears_no_warning():
+    data, absent = until(TRAINED_ON), april().index[::3]
+    early = without_reports(data, absent, "2020-12-31")
+    statements = early.statements.copy()
+    third_quarter = (statements["period_end"] == "2020-09-30") & statements["firm_id"].isin(absent)
+    firm = statements.index[third_quarter][-1]
+    statements.loc[firm, "parent_equity"] = -1
+    ranked = listed(replace(early, statements=statements))
+    assert "equity" in ranked.loc[statements.loc[firm, "firm_id"], "warning"]
+
+
+def test_no_firm_is_overdue_in_a_download_from_before_the_deadline(caplog):
+    ranked = listed(until("2021-04-29"))
+    assert set(ranked["fiscal_year"]) == {2019, 2020}
+    assert "report overdue" not in set(ranked["status"])
+    assert "no annual report for 2020" in caplog.text
+
+
+def test_a_day_whose_year_the_folder_lacks_altogether_is_cautioned(caplog):
+    listed(until("2021-12-31"), "2022-11-15")
+    assert "no annual report for 2021" in caplog.text

@@ -67,7 +67,10 @@ class Recipe:
 
     def panel(self, rows: pd.DataFrame, market: Market, through: int = 9) -> pd.DataFrame:
         """What the features and lag_panels stages make of the rows, as the dataset ``panel``."""
-        panel = with_earlier_years(self.indicator_table(rows, market, through)[0], self.indicators)
+        return self.panel_of(self.indicator_table(rows, market, through)[0])
+
+    def panel_of(self, indicators: pd.DataFrame) -> pd.DataFrame:
+        panel = with_earlier_years(indicators, self.indicators)
         for step in self.steps:
             panel = apply_step(step, panel)
         return panel

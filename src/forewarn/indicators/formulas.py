@@ -130,8 +130,15 @@ class Formulas(dict[str, Any]):
         return values.mask(values.isna() & reported, 0.0)
 
     def _percentile(self, values: pd.Series) -> pd.Series:
-        among_at_risk = values.where(self._rows["at_risk"])
-        return among_at_risk.groupby(self._rows["fiscal_year"]).rank(pct=True)
+        among_at_risk, years = values.where(self._rows["at_risk"]), self._rows["fiscal_year"]
+        percentile = among_at_risk.groupby(years).rank(pct=True)
+        if "part_filed" in self._rows and (early := self._rows["part_filed"]).any():
+            # The few firms that have filed a year are set among all those of the year before.
+            peers = np.sort(among_at_risk[years == years[early].min() - 1].dropna())
+            own = among_at_risk[early].dropna()
+            places = peers.searchsorted(own, "left") + peers.searchsorted(own, "right")
+            percentile[own.index] = (places / 2 + 1) / (len(peers) + 1)
+        return percentile
 
     def _functions(self) -> dict[str, Callable[..., Any]]:
         return {

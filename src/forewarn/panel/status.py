@@ -51,11 +51,16 @@ def overdue(rows: pd.DataFrame, statements: pd.DataFrame) -> pd.Series:
 
 
 def statuses(
-    rows: pd.DataFrame, market: Market, rules: Sequence[Rule], st_event: bool
+    rows: pd.DataFrame,
+    market: Market,
+    rules: Sequence[Rule],
+    st_event: bool,
+    late: pd.Series | None = None,
 ) -> pd.DataFrame:
     """For each row its ``status``, whether it is ``warned``, and a flag for each test and warning.
 
-    The exchange's tests settle nothing about any event other than ST.
+    The exchange's tests settle nothing about any event other than ST. ``late`` says which rows are
+    overdue, where ``overdue`` cannot tell from the rows alone.
     """
     reports = PublicReports(market.statements, rows)
     failed = triggers(rows, reports, market.firms, rules)
@@ -65,7 +70,7 @@ def statuses(
         announced = announced_results(rows, market.announcements, reports, market.firms, rules)
         warnings["announced_failure"] = announced["would_fail"]
     facts = [
-        (overdue(rows, market.statements), OVERDUE),
+        (overdue(rows, market.statements) if late is None else late, OVERDUE),
         (failed.any(axis=1) & st_event, TEST_FAILED),
     ]
     status = pd.Series(FORECAST, rows.index).case_when(facts)

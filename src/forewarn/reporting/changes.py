@@ -78,12 +78,19 @@ def _detail(now: pd.Series, then: pd.Series, kind: str, words: Words) -> str:
     return words.joined(str(fact) for fact in facts if pd.notna(fact))
 
 
-def changes(market_list: pd.DataFrame, last_list: pd.DataFrame, words: Words) -> pd.DataFrame:
+def changes(
+    market_list: pd.DataFrame,
+    last_list: pd.DataFrame,
+    words: Words,
+    portfolio: pd.DataFrame | None = None,
+) -> pd.DataFrame:
     """A row for each firm whose standing changed, the gravest first. Empty without a last list.
 
     ``kind`` is a key, ``change`` its words, and ``detail`` what lies behind it.
     """
     now = market_list.iloc[: len(market_list) if len(last_list) else 0]
+    if portfolio is not None and len(portfolio):
+        now = now[now["firm_id"].isin(portfolio.loc[portfolio["known"], "firm_id"])]
     then = now[["firm_id"]].merge(last_list, how="left").set_axis(now.index)
     kinds = _kinds(now, then).dropna().sort_values(kind="stable").astype("str")
     now, then = now.loc[kinds.index], then.loc[kinds.index]

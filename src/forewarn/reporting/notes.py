@@ -55,6 +55,7 @@ def cautions(edition: Edition, words: Words) -> dict[str, str]:
         "firms": f"{edition.firms:,}",
         "then": f"{edition.firms_in_training:,}",
         "behind": f"{edition.on_last_report:,}",
+        "due": edition.due_year,
         "years": age,
         "year": edition.fiscal_year,
         "date": edition.scored_on,

@@ -46,14 +46,12 @@ def what_if(
         listing = Listing.of(scored, language)
         statements = scored.view.market.statements
         own = statements[statements["firm_id"].isin(firm_ids)]
-        drivers, _ = listing.explain(scored.contributions(firm_ids), scored.inputs, own)
         table = listing.rank(scored.risks().assign(previous_risk=np.nan), grades, alerts)
-        table = (
-            table.set_index("firm_id")
-            .loc[firm_ids]
-            .join(reasons.main_reasons(drivers))
-            .reset_index()
-        )
+        table = table.set_index("firm_id").loc[firm_ids].reset_index()
+        # Under K-means labels, a change can put a firm in the warning cluster, and off the list.
+        if ranked := table.loc[table["risk"].notna(), "firm_id"].tolist():
+            drivers, _ = listing.explain(scored.contributions(ranked), scored.inputs, own)
+            table = table.join(reasons.main_reasons(drivers), on="firm_id")
         amounts = PublicReports(own, table.assign(scored_on=scored.day)).annual[AMOUNTS]
-        cases.append(table.assign(case=case, **amounts)[COLUMNS])
+        cases.append(table.assign(case=case, **amounts).reindex(columns=COLUMNS))
     return pd.concat(cases).sort_index(kind="stable", ignore_index=True)

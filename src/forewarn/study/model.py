@@ -136,7 +136,7 @@ class Model:
         """
         last_list = self._last_list(study, since)
         listing, table = self._market_list(study, as_of)
-        return changes(table, last_list, listing.words)
+        return changes(table, last_list, listing.words, _portfolio(study))
 
     def what_if(
         self, study: "Study", firm: str, changes: Mapping[str, float | str], as_of: Day = None

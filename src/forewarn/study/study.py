@@ -76,11 +76,15 @@ class Study:
         return restrict_sample(self._firm_years, self.market.firms, self.parameters.sample)
 
     @cached_property
+    def _indicators(self) -> pd.DataFrame:
+        return self.recipe.indicator_table(self._firm_years, self.market)[0]
+
+    @cached_property
     def _tables(self) -> dict[str, pd.DataFrame]:
         """One for each feature set."""
         settings = self.parameters
         sentiment, tokens = text_tables(self.market.documents, settings.scoring_date, settings.text)
-        panel = self.recipe.panel(self._firm_years, self.market)
+        panel = self.recipe.panel_of(self._indicators)
         return {FINANCIAL: panel, SENTIMENT: sentiment, TEXT: tokens}
 
     def _labelling(self, settings: Parameters) -> Labelling:
@@ -89,7 +93,7 @@ class Study:
             self.market,
             settings.labels,
             settings.scoring_date,
-            indicators=self._tables[FINANCIAL],
+            indicators=self._indicators,
             known=self.recipe.indicators,
             scored_years=partial(scored_years, config=settings.backtest),
             seed=settings.seed,
@@ -184,7 +188,8 @@ class Study:
         folds: pd.DataFrame,
         trainer: Trainer,
     ) -> tuple[pd.DataFrame, FittedModel]:
-        X = training.model_inputs(config, labelling.outcomes, self._tables, self.recipe.indicators)
+        rows = pd.concat([labelling.outcomes, labelling.vintages])
+        X = training.model_inputs(config, rows, self._tables, self.recipe.indicators)
         scores, fitted = trainer.backtest(name, config, X, folds)
         return training.gather_scores([name], {name: config}, {name: scores}, trainer.statuses)[
             0

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from forewarn.columns import FINANCIAL
+from forewarn.columns import FINANCIAL, Column
 from forewarn.evaluation.folds import BacktestConfig, chosen_folds, headline
 from forewarn.evaluation.metrics import FirmBootstrap, with_intervals
 from forewarn.features.recipe import Recipe
@@ -142,7 +142,10 @@ def for_any_day(
     lead = headline(model.horizons, st_event)
     compared = _compared_rows(model, scores, lead)
     by_date = {model.scoring_date: compared}
-    if not (history.config.any_day and model.provenance["dated"]):
+    # A firm's entry into a cluster is known only from its annual report, whatever the day.
+    if not model.grader:
+        model = replace(model, event_days=history.event_days(model.fiscal_year))
+    if model.grader or not (history.config.any_day and model.provenance["dated"]):
         return model, _accuracy(compared, by_date, trainer.seed)
     history = replace(history, recipe=history.recipe.vouched_for(model.scoring_date))
     months = _interim_months(history.rows, history.market.statements)
@@ -151,9 +154,13 @@ def for_any_day(
         # These fits serve lists from that day on, and so may learn only what was public by then.
         trainer = replace(trainer, targets=history.targets_on(opens, model))
     members = [replace(member, other_fits={}) for member in model.members]
+    columns = [Column.parse(name) for member in members for name in member.columns]
+    reads_text = any(column.feature_set != FINANCIAL for column in columns)
     for month, horizons in _horizons_by_month(model, months, st_event).items():
         years = {horizon: [model.fiscal_year] for horizon in horizons}
-        if month:
+        # The text is that of the scoring date, which an earlier date must not be credited with.
+        comparing = month and not (reads_text and date_of(month) < model.scoring_date)
+        if comparing:
             years[lead] = sorted({*compared["fiscal_year"], model.fiscal_year})
         tables, folds = history.tables_with(month), history.folds_with(month, years)
         probabilities = []
@@ -162,8 +169,7 @@ def for_any_day(
             own, fitted = trainer.backtest(member.name, configs[member.name], X, folds)
             member.other_fits[month] = fitted.fits
             probabilities.append(own["probability"].to_numpy())
-        if month:
+        if comparing:
             by_date[date_of(month)] = own.assign(probability=blend(probabilities))
-    days = history.event_days(model.fiscal_year)
-    ready = replace(model, members=members, opens=opens, event_days=days)
+    ready = replace(model, members=members, opens=opens)
     return ready, _accuracy(compared, by_date, trainer.seed)

@@ -17,8 +17,8 @@ class Edition(Config):
         The horizons whose hazards make up the risk.
     as_of, years_ranked
         The list's day, and the years after its fiscal year that the risk covers.
-    on_last_report
-        How many firms are ranked on the year before, as the folder lacks many annual reports.
+    on_last_report, due_year
+        How many firms are ranked although the folder lacks their annual report of that year.
     borrowed_horizon
         Whether a horizon that was not fitted had another stand in for it.
     trained_for
@@ -49,6 +49,7 @@ class Edition(Config):
     as_of: str | None = None
     years_ranked: list[int] | None = None
     on_last_report: int = 0
+    due_year: int | None = None
     borrowed_horizon: bool = False
 
     @property

@@ -15,10 +15,11 @@ from sklearn.pipeline import Pipeline
 from forewarn.evaluation.folds import REST_OF_YEAR
 from forewarn.features.inputs import gather_inputs
 from forewarn.panel.grades import HealthGrades
+from forewarn.tables import DEADLINES
 
 BLEND = "blend"
 # The month that ends the latest interim report due on each scoring date.
-INTERIM_DUE = {"04-30": 3, "08-31": 6, "10-31": 9}
+INTERIM_DUE = {day: month for month, (_, day) in DEADLINES.items() if month < 12}
 
 
 def log_odds(probability: np.ndarray) -> np.ndarray:

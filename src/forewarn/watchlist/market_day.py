@@ -11,13 +11,14 @@ from forewarn.features.recipe import Recipe
 from forewarn.features.text.config import TextConfig
 from forewarn.features.text.features import text_tables
 from forewarn.indicators.reports import scoring_dates
-from forewarn.panel.rows import MANY_SHARE, annual_reports, as_for_many, firm_years, with_status
+from forewarn.panel.kmeans_labels import at_risk_of_warning, grade_rows, rows_to_grade
+from forewarn.panel.rows import MANY_SHARE, annual_reports, firm_years, with_status
 from forewarn.panel.status import (
     FORECAST,
-    OVERDUE,
     TEST_FAILED,
     interim_due,
     latest_interim,
+    overdue,
     statuses,
 )
 from forewarn.tables import KEY, Market
@@ -27,7 +28,6 @@ from forewarn.watchlist.forecaster import INTERIM_DUE, Forecaster
 from forewarn.watchlist.population import (
     NO_REPORT,
     list_day,
-    outside_warning_cluster,
     public_on,
     standings,
 )
@@ -47,8 +47,8 @@ class MarketDay:
 
     Attributes
     ----------
-    day, year
-        The list's day, and the latest fiscal year whose annual report was due by then.
+    day, year, due_year
+        As in ``ListDay``.
     market
         All that was public on the day.
     population
@@ -69,7 +69,7 @@ class MarketDay:
     ) -> None:
         self.model, self.given_recipe, self._text_config = model, recipe, text
         self.st_event = model.provenance["event"] == "st"
-        self.day, self.year = list_day(model, market, as_of)
+        self.day, self.year, self.due_year, self._early = list_day(model, market, as_of)
         self.market, self.recipe = public_on(market, self.day), recipe_of(model, recipe)
         self.panel, self.text = cache(self._make_panel), cache(self._make_text)
         self.population = self._place_firms()
@@ -88,18 +88,24 @@ class MarketDay:
     def _place_firms(self) -> pd.DataFrame:
         rows = standings(self.model, self.market, self.year).assign(scored_on=self.day)
         rows["reported"] = rows["last_report"] >= self.year
-        # Where many lack the year's report the download does, and they are ranked on their last.
-        behind = as_for_many(~rows["reported"], rows)
-        facts = statuses(rows, self.market, self.given_recipe.rules, self.st_event)
-        late = facts["status"] == OVERDUE
-        rows = rows.assign(fiscal_year=rows["fiscal_year"] - behind)
-        rows["status"] = rows["status"].mask(
-            behind & (rows["last_report"] < self.year - 1), NO_REPORT
+        # Firms that have filed the next year early count too, in judging how many are missing.
+        everyone = rows.assign(fiscal_year=self.year)
+        late = overdue(everyone, self.market.statements) & (rows["fiscal_year"] == self.year)
+        late &= not self._early
+        # The rest lack their report because the download does, and are ranked on their last.
+        behind = rows["at_risk"] & ~rows["reported"] & ~late
+        lapsed = behind & (rows["last_report"] < self.year - 1)
+        rows = rows.assign(
+            fiscal_year=rows["fiscal_year"] - behind,
+            status=rows["status"].mask(lapsed, NO_REPORT),
+            at_risk=rows["at_risk"] & ~lapsed,
         )
-        rows["at_risk"] &= rows["status"] != NO_REPORT
+        facts = statuses(rows, self.market, self.given_recipe.rules, self.st_event, late)
         if self.model.grader:
-            panel = self.panel(self.year, INTERIM_DUE[self.model.scoring_date])
-            rows = outside_warning_cluster(self.model, rows, panel)
+            table = self._indicators(self.year, INTERIM_DUE[self.model.scoring_date])
+            rows = at_risk_of_warning(
+                rows, grade_rows(rows_to_grade(rows, table), self.model.grader)
+            )
         head = rows[KEY].assign(
             status=facts["status"].where(rows["at_risk"] | late, rows["status"]),
             since=rows["since"],
@@ -124,11 +130,15 @@ class MarketDay:
         return date_of(interim) if interim else self.model.opens or date_of(interim)
 
     def _make_panel(self, year: int, interim: int) -> pd.DataFrame:
+        return self.recipe.panel_of(self._indicators(year, interim))
+
+    def _indicators(self, year: int, interim: int) -> pd.DataFrame:
         """Earlier years look as they did in training, and ``year`` as it does on the day."""
         rows = self._firm_years
         then = scoring_dates(rows["fiscal_year"], self.date_of_fit(interim))
         scored_on = then.where(rows["fiscal_year"] < year, self.day).clip(upper=self.day)
-        return self.recipe.panel(rows.assign(scored_on=scored_on), self.market, interim)
+        rows = rows.assign(scored_on=scored_on, part_filed=rows["fiscal_year"] > self.year)
+        return self.recipe.indicator_table(rows, self.market, interim)[0]
 
     def _make_text(self, year: int) -> dict[str, pd.DataFrame]:
         columns = [Column.parse(name) for member in self.model.members for name in member.columns]
@@ -148,6 +158,6 @@ class MarketDay:
 
     def lacks_interim_reports(self) -> bool:
         """Whether many firms are without the one that is due, in data that has such reports."""
-        rows = self.rows[self.rows["fiscal_year"] == self.year].assign(scored_on=self.day)
+        rows = self.rows[self.rows["fiscal_year"] == self.due_year].assign(scored_on=self.day)
         has_any = self.market.statements["period_end"].dt.month.ne(12).any()
         return bool(has_any and (rows["interim"] < interim_due(rows)).mean() > MANY_SHARE)

@@ -2,12 +2,12 @@
 
 import datetime
 from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
 from forewarn.errors import ForewarnError
 from forewarn.events import events_by_year
-from forewarn.panel.kmeans_labels import at_risk_of_warning, grade_rows, rows_to_grade
 from forewarn.panel.rows import (
     AT_RISK,
     GONE,
@@ -18,7 +18,7 @@ from forewarn.panel.rows import (
     with_status,
 )
 from forewarn.panel.sample import SampleConfig, only_firms, restrict_sample
-from forewarn.tables import DESIGNATED, LEFT, RESTORED, Market, statutory_deadline
+from forewarn.tables import DEADLINES, DESIGNATED, LEFT, RESTORED, Market, statutory_deadline
 from forewarn.watchlist.forecaster import Forecaster
 
 NEWLY_DESIGNATED = "designated by the scoring date"
@@ -29,38 +29,59 @@ NO_STATEMENTS = "no annual report in the folder"
 NO_REPORT = "no report for the year"
 
 
-def list_day(
-    model: Forecaster, market: Market, as_of: datetime.date | None
-) -> tuple[pd.Timestamp, int]:
-    """The list's day, by default the latest that the folder supports, and its fiscal year."""
-    reports, opens = (
-        annual_reports(market.statements, market.ratios),
-        model.opens or model.scoring_date,
-    )
-    first_day = pd.Timestamp(f"{model.fiscal_year + 1}-{opens}")
-    year = latest_reported_year(reports)
+class ListDay(NamedTuple):
+    """``due_year`` is the latest year whose report is due, and ``year`` the latest most have.
+
+    The folder is ``early`` if all of it is older than the deadline, so that no firm is yet late.
+    """
+
+    day: pd.Timestamp
+    year: int
+    due_year: int
+    early: bool = False
+
+
+def list_day(model: Forecaster, market: Market, as_of: datetime.date | None) -> ListDay:
+    """The list's day, by default the latest that the folder supports."""
+    opens = model.opens or model.scoring_date
+    year = latest_reported_year(annual_reports(market.statements, market.ratios))
     if year < model.fiscal_year:
         raise ForewarnError(
             f"The data ends with fiscal {year}, but the model learned from outcomes up to the end "
             f"of {model.fiscal_year}, so it has seen these firms' future. Add later statements, "
             "or read that year in the training run's scores.parquet."
         )
-    if as_of is None:
-        day = pd.Timestamp(f"{year + 1}-{opens}")
-        return max(day, _latest_news(market, year)) if model.opens else day, year
-    day = pd.Timestamp(as_of)
+    if as_of:
+        day, early = _checked(model, pd.Timestamp(as_of), year), False
+    else:
+        day, news = pd.Timestamp(f"{year + 1}-{opens}"), _latest_news(market, year)
+        deadline = pd.Timestamp(f"{year + 1}-{DEADLINES[12][1]}")
+        early = news < deadline and not (market.events["date"] >= deadline).any()
+        day = max(day, news) if model.opens else day
+    due_year = day.year - 1 - (f"{day:%m-%d}" < opens)
+    return ListDay(day, min(year, due_year), due_year, early)
+
+
+def _checked(model: Forecaster, day: pd.Timestamp, year: int) -> pd.Timestamp:
+    first_day = pd.Timestamp(f"{model.fiscal_year + 1}-{model.opens or model.scoring_date}")
     if day < first_day:
         raise ForewarnError(
-            f"as_of is {as_of}, but the model learned from what was public on {first_day.date()}, "
-            "so it has seen that day's future. Choose that day or a later one, or train on a "
-            "folder that ends earlier."
+            f"as_of is {day.date()}, but the model learned from what was public on "
+            f"{first_day.date()}, so it has seen that day's future. Choose that day or a later "
+            "one, or train on a folder that ends earlier."
         )
     if day.year > year + 2:
         raise ForewarnError(
-            f"as_of is {as_of}, but the annual reports end with fiscal {year}. Add the later "
+            f"as_of is {day.date()}, but the annual reports end with fiscal {year}. Add the later "
             f"ones, or choose a day up to {year + 2}-12-31."
         )
-    return day, min(year, day.year - 1 - (f"{day:%m-%d}" < opens))
+    if not model.opens and f"{day:%m-%d}" < model.scoring_date:
+        raise ForewarnError(
+            f"as_of is {day.date()}, but the model was fitted for {model.scoring_date} alone, and "
+            "would misread the reports of that day. Choose a day from then to the end of a year, "
+            "or train a model with backtest.any_day on recorded events."
+        )
+    return day
 
 
 def _latest_news(market: Market, year: int) -> pd.Timestamp:
@@ -147,12 +168,3 @@ def standings(model: Forecaster, market: Market, year: int) -> pd.DataFrame:
     since = state["date"].where(status.isin([NEWLY_DESIGNATED, IN_DISTRESS, LIFTED]))
     since = since.fillna(left["date"]).mask(status == NEWLY_LISTED, market.firms["listed_on"])
     return rows.assign(status=status, at_risk=status == AT_RISK, since=since)
-
-
-def outside_warning_cluster(
-    model: Forecaster, rows: pd.DataFrame, panel: pd.DataFrame
-) -> pd.DataFrame:
-    """Under K-means labels, the rows with those already in the warning cluster set apart."""
-    if model.grader is None:
-        return rows
-    return at_risk_of_warning(rows, grade_rows(rows_to_grade(rows, panel), model.grader))

@@ -221,13 +221,22 @@ class Scoring:
             years_ranked=self.years_ranked,
             target=self.target,
             data=self.view.market.provenance,
-            missing_inputs=missing_inputs(model, self.inputs),
+            missing_inputs=self._missing_inputs(),
             interim_behind=self.view.lacks_interim_reports(),
-            on_last_report=int((rows["fiscal_year"] < self.year).sum()),
+            on_last_report=int((rows["fiscal_year"] < self.view.due_year).sum()),
+            due_year=self.view.due_year,
             borrowed_horizon=any(model.nearest_fit(*fit)[1] != fit[1] for fit in wanted),
             firms=len(rows),
             firms_in_training=len(model.previous_risk),
         )
+
+    def _missing_inputs(self) -> list[str]:
+        """Early in the year, an input that needs a later report is no gap to the fits then used."""
+        missing, known = missing_inputs(self.model, self.inputs), self.view.recipe.indicators
+        if self.model.opens and self.rows["interim"].max() < INTERIM_DUE[self.model.scoring_date]:
+            later = {name for name, indicator in known.items() if indicator.group == "interim"}
+            return [column for column in missing if Column.parse(column).name not in later]
+        return missing
 
     def exhibits(self) -> list[Exhibit]:
         """Those of each member's classifier at the headline horizon."""

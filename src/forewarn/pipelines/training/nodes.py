@@ -33,6 +33,7 @@ def assemble_inputs(
     *,
     config: ModelConfig,
     outcomes: pd.DataFrame,
+    outcome_vintages: pd.DataFrame,
     target: Provenance,
     horizons: list[int],
     own_indicators: list[Indicator],
@@ -42,7 +43,8 @@ def assemble_inputs(
     order = dict.fromkeys([headline(horizons, target.event == "st"), *horizons])
     financial = each_row_once((tables[f"panel_t{h}"] for h in order), tables[FINANCIAL])
     sets = {FINANCIAL: financial, SENTIMENT: tables[SENTIMENT], TEXT: tables[TEXT]}
-    return training.model_inputs(config, outcomes, sets, with_own(own_indicators))
+    rows = pd.concat([outcomes, outcome_vintages])
+    return training.model_inputs(config, rows, sets, with_own(own_indicators))
 
 
 def backtest_model(

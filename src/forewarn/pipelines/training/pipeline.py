@@ -30,7 +30,7 @@ def model_pipeline(name: str, *, optional: bool = False, rival: bool = False) ->
         nodes.assemble_inputs,
         config
         | FEATURE_SETS
-        | named(*PANELS, "outcomes", "target", "params:horizons")
+        | named(*PANELS, "outcomes", "outcome_vintages", "target", "params:horizons")
         | {"own_indicators": "params:indicators"},
         f"inputs_of_{name}",
         name="assemble_inputs",

@@ -100,9 +100,7 @@ def build_watchlist(
     """The ranked firms, those set apart, and what changed for either."""
     listing = _listing(inputs)
     ranked, apart = listing.split(market_list, last_list, portfolio)
-    changed = changes(market_list, last_list, listing.words)
-    shown = changed["firm_id"].isin([*ranked["firm_id"], *apart["firm_id"]])
-    return ranked, apart, changed[shown].reset_index(drop=True)
+    return ranked, apart, changes(market_list, last_list, listing.words, portfolio)
 
 
 def export_watchlist(

@@ -10,8 +10,8 @@ words:
     - The chances by year run from {date} to the end of {year}, and of each of the four years after it.
     - 各年概率自 {date} 起算，至 {year} 年末及其后四年的各年年末。
   caution_on_last_report:
-    - "{behind} firms have no annual report for {year} in the folder. That is too many to be late, so the download is early or incomplete. They are ranked on their earlier reports; download again when the rest are out."
-    - 文件夹中有 {behind} 家公司缺少 {year} 年年报。数量之多不像是逾期，应是下载过早或不完整。这些公司按其此前的报告排名，请在其余报告披露后重新下载。
+    - "{behind} firms have no annual report for {due} in the folder, so the download is early or incomplete. They are ranked on their earlier reports; download again when the rest are out."
+    - 文件夹中有 {behind} 家公司缺少 {due} 年年报，应是下载过早或不完整。这些公司按其此前的报告排名，请在其余报告披露后重新下载。
   caution_interim_lacking:
     - Many firms lack the interim report that is due by {date}, so the download is early or incomplete. They are ranked on their earlier reports.
     - 许多公司缺少应于 {date} 前披露的中期报告，应是下载过早或不完整。这些公司按其此前的报告排名。
