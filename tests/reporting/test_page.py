@@ -58,6 +58,15 @@ def test_a_saved_models_report_in_chinese(show):
     expect(page.locator("#firm-ratios")).to_contain_text("资产负债率")
 
 
+def test_a_model_that_kept_no_past_lists_points_to_its_training_run(show):
+    model = replace(trained()["model"], past_lists={})
+    page = show(run("score", until(2020), ["report"], model)["report"])
+    expect(page.locator("#answer")).to_contain_text("training-run")
+    expect(page.locator("#validation")).to_have_count(0)
+    page.locator("#forecasts tbody button").first.click()
+    expect(page.locator("#firm-history span")).to_have_text(["2020", "Now"])
+
+
 def test_another_market_hears_nothing_of_the_exchanges_or_of_days_that_it_lacks(show):
     data = until(2020)
     year_end = data.events["date"] + pd.offsets.YearEnd(0)

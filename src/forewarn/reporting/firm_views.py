@@ -21,6 +21,7 @@ from forewarn.reporting.reasons import LEAST_FIRMS, Peers
 from forewarn.reporting.spreadsheets import FORMULA, own_columns
 from forewarn.reporting.words import Words, in_yuan
 from forewarn.rules import Rule
+from forewarn.tables import KEY
 
 # What a credit analyst reads first, each with its risky side.
 KEY_RATIOS = {
@@ -93,12 +94,14 @@ class FirmViews:
 
     def _history(self, page: Page) -> pd.DataFrame:
         """The ``risk`` on each earlier year's list, by the ``year`` of that list's date."""
-        edition, past = page.edition, self.past_lists.rename(columns={"probability": "risk"})
-        this_year = int(edition.scored_on[:4])
-        past = past.assign(year=past["fiscal_year"] + 1, fact=past["status"] != FORECAST)
-        before = self.watchlist.assign(year=this_year - 1, risk=self.watchlist["previous_risk"])
-        table = pd.concat([past, before.assign(fact=False)])[["firm_id", "year", "risk", "fact"]]
-        table = self._own(table.dropna().drop_duplicates(["firm_id", "year"]))
+        edition, this_year = page.edition, int(page.edition.scored_on[:4])
+        points = [self.watchlist.assign(risk=self.watchlist["previous_risk"], fact=False)]
+        # A model of release 0.1 kept no lists but last year's.
+        if len(past := self.past_lists):
+            known = {"risk": past["probability"], "fact": past["status"] != FORECAST}
+            points.insert(0, past.assign(fiscal_year=past["fiscal_year"] + 1, **known))
+        table = pd.concat(points)[["firm_id", "fiscal_year", "risk", "fact"]].dropna()
+        table = self._own(table.drop_duplicates(KEY)).rename(columns={"fiscal_year": "year"})
         shown = table["year"].astype("str") + f"-{edition.scoring_date}" < edition.scored_on
         return table[shown & (table["year"] > this_year - YEARS_SHOWN)].round(6).sort_values("year")
 

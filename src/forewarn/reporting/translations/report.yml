@@ -212,6 +212,7 @@ words:
   record_forecasts_only:
     - The record counts forecasts only, and no firm that had already failed a test or was overdue.
     - 历史表现只统计预测，不含当时已触及风险警示情形或报告逾期的公司。
+  record_other_day: ["Its lists were made on {day} of each year.", "历年名单的评分日为 {day}。"]
   record_of_market:
     - The record below is that of the whole market in the model's backtest, under this run's alert rule.
     - 下列历史表现来自该模型回测时的全市场，并按本次运行的预警规则计算。
