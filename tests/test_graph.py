@@ -71,11 +71,12 @@ def test_a_step_on_the_panel_changes_the_scores_and_is_applied_again_when_scorin
     names, own = ["shown_rankings", "forecasts", "model"], register_pipelines(steps=[forget_profit])
     plain, stepped = (compute(names, market(), registry=r, **settings) for r in (None, own))
     latest = [
-        run["shown_rankings"].query("fiscal_year == 2021")["probability"]
+        run["shown_rankings"].query("fiscal_year == 2021").set_index("firm_id")["probability"]
         for run in (plain, stepped)
     ]
     assert (latest[0] != latest[1]).mean() > 0.9
-    assert stepped["forecasts"]["risk"].tolist() == pytest.approx(latest[1].tolist())
+    listed = stepped["forecasts"].set_index("firm_id")["risk"]
+    assert listed.tolist() == pytest.approx(latest[1][listed.index].tolist())
     with pytest.raises(ForewarnError, match=r"trained with the panel steps \['forget_profit'\]"):
         compute(["edition"], market(), "score", given={"model": stepped["model"]})
 

@@ -1,13 +1,17 @@
+from functools import partial
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from forewarn.errors import ForewarnError
-from forewarn.evaluation.folds import BacktestConfig
+from forewarn.evaluation.folds import BacktestConfig, scored_years, walk_forward_folds
+from forewarn.indicators import INDICATORS
 from forewarn.panel.kmeans_exhibits import cross_table
 from forewarn.panel.kmeans_labels import at_risk_of_warning, grade_outcomes
+from forewarn.panel.labelling import by_clusters
 from forewarn.panel.labels import LabelConfig, label
-from forewarn.pipelines.labelling import nodes
 from forewarn.tables import KEY, Provenance
 
 KMEANS = LabelConfig(source="kmeans")
@@ -76,15 +80,22 @@ def market():
     return pd.DataFrame(noise, keys, ["roa", "debt_ratio"]).reset_index()
 
 
-def folds_of(indicators, first_year=2014):
-    rows, backtest = indicators[KEY].assign(status="at risk"), BacktestConfig(first_year=first_year)
-    target = nodes.describe_target(Provenance(), rows, KMEANS)
-    _, clusters = nodes.find_clusters(rows, indicators, KMEANS, [], 0)
-    final = nodes.find_outcomes(rows, clusters, None, events(), target, KMEANS, "04-30")
-    vintages = nodes.learn_vintages(
-        rows, indicators, events(), final, KMEANS, backtest, [], "04-30", 0
+def labelled(indicators, first_year=2014, config=KMEANS, **provenance):
+    return by_clusters(
+        indicators[KEY].assign(status="at risk"),
+        SimpleNamespace(provenance=Provenance(**provenance), events=events(), firms=None),
+        config,
+        "04-30",
+        indicators=indicators,
+        known=INDICATORS,
+        scored_years=partial(scored_years, config=BacktestConfig(first_year=first_year)),
+        seed=0,
     )
-    return nodes.plan_folds(final, vintages, target, [1, 2], backtest, 0), final
+
+
+def folds_of(indicators, first_year=2014):
+    found, backtest = labelled(indicators, first_year), BacktestConfig(first_year=first_year)
+    return walk_forward_folds(found.to_learn, [1, 2], backtest), found.outcomes
 
 
 def test_later_years_change_neither_the_training_labels_nor_who_is_scored():
@@ -115,11 +126,10 @@ def test_a_first_year_that_cannot_be_clustered_is_refused():
 
 
 def test_the_target_is_not_st_and_needs_no_events():
-    rows = market()[KEY]
-    target = nodes.describe_target(Provenance(simulated=True), rows, KMEANS)
+    target = labelled(market(), simulated=True).target
     assert (target.event, target.observed_through, target.simulated) == ("other", 2019, True)
     assert "K-means" in target.label_source
     with pytest.raises(ForewarnError, match="end with fiscal 2019"):
-        nodes.describe_target(target, rows, LabelConfig(source="kmeans", observed_through=2020))
+        labelled(market(), config=LabelConfig(source="kmeans", observed_through=2020))
     with pytest.raises(ForewarnError, match="from year to year"):
-        nodes.describe_target(Provenance(dated=False), rows, KMEANS)
+        labelled(market(), dated=False)

@@ -18,7 +18,8 @@ STUDY = "exhibits_of_feature_sets"
 
 def run(outputs, market, sets="available", **overrides):
     entry = {
-        "settings": {"n_members": 2},
+        # On so small a market the text would be screened out, and these tests need it in.
+        "settings": {"n_members": 2, "screen_sets": False},
         "features": {"sets": sets, "indicators": ["paper", "own"], "lags": 0},
     }
     given = {"horizons": 3, "backtest": {"first_year": 2019}, "models": {"subspace": entry}}
@@ -73,7 +74,7 @@ def test_later_documents_do_not_change_earlier_scores(market, made):
 def test_a_saved_text_model_scores_a_folder_without_documents(made, tmp_path):
     save_model(made["model_of_subspace"], tmp_path / "model.skops")
     model = load_model(tmp_path / "model.skops")
-    assert model.features["sets"] == ["financial", "sentiment", "text"]
+    assert {name.split("__")[0] for name in model.columns} == {"financial", "sentiment", "text"}
     tables = {
         "financial": made["indicators"],
         "sentiment": made["sentiment"][:0],

@@ -29,7 +29,7 @@ def model_digest(model: BaseEstimator) -> str:
     Code without a file, as in a notebook, cannot be told from its next version, so its digest is
     new every time.
     """
-    code = set()
+    code: set[Any] = set()
     for part in (model, *model.get_params().values()):
         if inspect.isfunction(part):
             code.add(part)

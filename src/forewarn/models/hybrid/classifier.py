@@ -214,7 +214,7 @@ class XGBoostCNNBiLSTMClassifier(LogOddsClassifier):
         numbers, names = table.numbers, table.names
         documents = pd.Series(index=range(len(numbers)), dtype=object)
         if self.categories_ is not None:
-            coded = self.categories_.transform(table.texts)
+            coded: pd.DataFrame = self.categories_.transform(table.texts)
             if tokens := [name for name in coded if Column.parse(name).feature_set == TEXT]:
                 documents, coded = coded[tokens[0]], coded.drop(columns=tokens)
             numbers, names = np.hstack([numbers, coded.to_numpy(float)]), [*names, *coded]

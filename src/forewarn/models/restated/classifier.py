@@ -167,7 +167,7 @@ class RestatedClassifier(LogOddsClassifier):
         names = [_TARGET_NAMES[name] for name in self.events_]
         table = pd.DataFrame({"Target": names, "Examples": list(self.events_.values())})
         note = f"The model of real events gives {self.weight_:.0%} of the log-odds."
-        own = getattr(self.estimator_, "exhibits", list)()
+        own: list[Exhibit] = getattr(self.estimator_, "exhibits", list)()
         return [*own, Exhibit("What the score learned from", table, note)]
 
 

@@ -1,6 +1,6 @@
 """Small ensembles for several targets, which share their rows, bins and folds."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -38,7 +38,7 @@ BOOSTER = BoosterSettings()
 class WeightedSum:
     """A score in log-odds: an intercept, and members each with its weight."""
 
-    def __init__(self, members: list[Member], weights: list[float], intercept: float) -> None:
+    def __init__(self, members: list[Any], weights: list[float], intercept: float) -> None:
         self.members, self.weights, self.intercept = members, weights, intercept
 
     def log_odds(self, X: np.ndarray) -> np.ndarray:
