@@ -10,7 +10,7 @@ from forewarn.columns import Column
 from forewarn.indicators import INDICATORS
 from forewarn.indicators.reports import PublicReports
 from forewarn.reporting import reasons
-from forewarn.reporting.sentences import Sentences
+from forewarn.reporting.sentences import Sentences, risky_sides
 from forewarn.reporting.words import Words, wording
 from forewarn.tables import ITEMS, KEY
 from forewarn.watchlist.explanations import BASELINE
@@ -26,14 +26,18 @@ def column(name):
     return name if "__" in name else str(Column("financial", name))
 
 
-def reports(**items):
-    periods = pd.to_datetime(["2019-12-31", "2020-12-31", "2020-03-31", "2021-03-31"])
+def sentences(keys, language="en", told=None, **items):
+    periods = pd.to_datetime(["2018-12-31", "2019-12-31", "2020-12-31", "2020-03-31", "2021-03-31"])
     statements = pd.DataFrame({"firm_id": "f0", "period_end": periods, "available_on": periods})
     statements = statements.assign(**dict.fromkeys(ITEMS, np.nan) | items)
-    return PublicReports(
-        statements,
-        KEYS.to_frame(index=False).assign(scored_on=pd.Timestamp(f"{KEYS[0][1] + 1}-04-30")),
-    )
+    rows = keys.to_frame(index=False)
+    reports = PublicReports(statements, rows.assign(scored_on=pd.Timestamp("2021-04-30")))
+    return Sentences(rows.assign(**told or {}), reports, Words(language), in_yuan=True)
+
+
+def explained(parts, inputs, rows=slice(None), **given):
+    own = parts.iloc[rows]
+    return reasons.drivers(own, inputs, parts.sum(axis=1), FIRMS, sentences(own.index, **given))
 
 
 def drivers(first_firm, language="en", **items):
@@ -42,7 +46,7 @@ def drivers(first_firm, language="en", **items):
     parts = pd.DataFrame(0.0, KEYS, [*inputs, BASELINE])
     for name, (value, contribution) in first_firm.items():
         inputs.loc["f0", column(name)], parts.loc["f0", column(name)] = value, contribution
-    return reasons.drivers(parts.iloc[:1], inputs, FIRMS, Words(language), reports(**items))
+    return explained(parts, inputs, [0], language=language, **items)
 
 
 def test_three_ways_of_losing_money_are_one_reason_and_each_reason_has_its_amounts():
@@ -97,11 +101,11 @@ def test_each_opinion_is_named_rightly(disclaimed, english, chinese):
 @given(st.integers(0, 10_000))
 def test_a_driver_is_on_the_side_that_the_market_finds_risky(seed):
     rng = np.random.default_rng(seed)
-    names = [column(name) for name in ("eps", "ebit_per_share", "quick_ratio")]
+    names = [column(name) for name in ("eps", "quick_ratio", "mine")]
     inputs = pd.DataFrame(rng.normal(size=(41, 3)), KEYS, names)
     # Low is risky, but each contribution has noise that can turn its sign.
     parts = (rng.normal(0, 0.5, inputs.shape) - inputs).assign(**{BASELINE: -4})
-    table = reasons.drivers(parts, inputs, FIRMS, Words(), reports())
+    table = explained(parts, inputs)
     distance = (inputs - inputs.median()).droplevel(1).stack()
     assert len(table) > 20
     assert not table.duplicated(["firm_id", "topic"]).any()
@@ -109,15 +113,54 @@ def test_a_driver_is_on_the_side_that_the_market_finds_risky(seed):
     assert (shown.to_numpy() * table["contribution"] < 0).all()
 
 
+def test_one_firms_drivers_are_those_that_it_has_among_the_whole_market():
+    rng = np.random.default_rng(0)
+    inputs = pd.DataFrame(rng.normal(size=(41, 3)), KEYS, map(column, ("eps", "mine", "yours")))
+    parts = (rng.normal(0, 1, inputs.shape) - inputs).assign(**{BASELINE: -4})
+    singly = pd.concat([explained(parts, inputs, [row]) for row in range(41)], ignore_index=True)
+    pd.testing.assert_frame_equal(singly, explained(parts, inputs))
+
+
+def test_peers_by_hand():
+    firms = FIRMS.assign(industry=["steel"] * 10 + ["rare"] * 2 + [None] * 29)
+    values = pd.DataFrame({"all": np.arange(41) // 2, "few": [1, 2, 3, *[np.nan] * 35, 7, 8, 9]})
+    peers = reasons.Peers(firms["firm_id"], firms, np.array([10, 2]))
+    np.testing.assert_allclose(peers.median(values), [[10, 5], [2, 5]])
+    np.testing.assert_allclose(peers.percentile(values), [[12 / 41, np.nan], [0.4, 1]])
+    np.testing.assert_allclose(peers.percentile(values, ties=0.5)[:, 0], [11.5 / 41, 0.35])
+
+
+def test_a_ratio_that_can_be_read_either_way_is_no_driver():
+    assert drivers({"price_to_earnings": (-5, -0.5), "interim_cash_change": (9, 0.5)}).empty
+
+
+def test_a_model_with_no_number_among_its_inputs_has_drivers():
+    inputs = pd.DataFrame({column("kind"): ["shell"] + ["plain"] * 40}, KEYS)
+    parts = (inputs == "shell").astype(float).assign(**{BASELINE: -4})
+    assert explained(parts, inputs)["sentence"].tolist() == ["kind is shell."]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "said"),
+    [
+        ("made_a_loss", 1, "Made a loss: yes, unlike most of its peers."),
+        ("worst_earlier_opinion", 2, "is qualified, against unqualified for its peers."),
+        ("losses_in_three_years", 1, "Profit was −¥4m, ¥5m and, in 2020, ¥6m."),
+    ],
+)
+def test_a_code_is_put_in_words_and_a_loss_that_is_counted_is_shown(name, value, said):
+    profits = [-4e6, 5e6, 6e6, 0, 0]
+    assert drivers({name: (value, 1)}, parent_profit=profits)["sentence"][0].endswith(said)
+
+
 def test_every_sentence_is_of_an_indicator_and_finds_its_amounts():
-    sentences = Sentences(
-        KEYS.to_frame(index=False), reports(**dict.fromkeys(ITEMS, 1e6)), Words(), True
-    )
+    writer = sentences(KEYS[:1], **dict.fromkeys(ITEMS, 1e6))
     found = [re.fullmatch(r"reason_(?:low|high)_(\w+?)(_negative)?", k) for k in wording()["words"]]
     for match in filter(None, found):
         assert match[1] in INDICATORS
-        values = pd.Series(-1.0 if match[2] else 1.0, range(41))
-        assert sentences.keys_for(column(match[1]), values)[0] == match[0]
+        values = np.array([-1.0 if match[2] else 1.0])
+        assert writer.keys_for(column(match[1]), values)[0] == match[0]
+    assert set(risky_sides()) <= set(INDICATORS)
 
 
 def test_a_ratio_that_complete_statements_leave_blank_is_no_gap():
@@ -131,9 +174,7 @@ def test_a_signal_is_one_reason_in_its_own_words():
     names = ["probe_count", "probe_recency"]
     inputs = pd.DataFrame(0.0, KEYS, [column(name) for name in names])
     inputs.iloc[0] = [1, 0.9]
-    told = pd.DataFrame({name: ["Investigation opened 2021-03-04"] + [None] * 40 for name in names})
-    table = reasons.drivers(
-        inputs.assign(**{BASELINE: -4}), inputs, FIRMS, Words(), reports(), told
-    )
+    told = {name: ["Investigation opened 2021-03-04"] + [None] * 40 for name in names}
+    table = explained(inputs.assign(**{BASELINE: -4}), inputs, told=told)
     assert table["sentence"].tolist() == ["Investigation opened 2021-03-04."]
     assert table["contribution"].tolist() == pytest.approx([1.9])

@@ -26,9 +26,10 @@ class Accounts:
         self._day = pd.Timestamp(day)
         public = statements["firm_id"].isin(firm_ids) & (statements["available_on"] <= self._day)
         year = statements["period_end"].dt.year
-        annual = year.where(public & (statements["period_end"].dt.month == 12))
-        last = annual.groupby(statements["firm_id"]).transform("max")
-        recent = statements[public & (year > last - PERIODS)]
+        annual = statements["period_end"].dt.month == 12
+        last = year.where(public & annual).groupby(statements["firm_id"]).transform("max")
+        # The quarters reach back into the year before the last.
+        recent = statements[public & (year > last - np.where(annual, PERIODS, 2))]
         rows = recent[["firm_id"]].assign(fiscal_year=last[recent.index], scored_on=self._day)
         self._rows = rows.drop_duplicates(ignore_index=True).astype({"fiscal_year": int})
         self._reports = PublicReports(recent, self._rows)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from forewarn.columns import Column
@@ -17,18 +16,19 @@ from forewarn.panel.status import FORECAST
 from forewarn.reporting.accounts import Accounts
 from forewarn.reporting.cells import dates
 from forewarn.reporting.page import Page
-from forewarn.reporting.reasons import LEAST_FIRMS, Peers
+from forewarn.reporting.reasons import Peers, market_sides
+from forewarn.reporting.sentences import risky_sides
 from forewarn.reporting.spreadsheets import FORMULA, own_columns
 from forewarn.reporting.words import Words, in_yuan
 from forewarn.rules import Rule
 from forewarn.tables import KEY
 
-# What a credit analyst reads first, each with its risky side.
-KEY_RATIOS = {
-    **{"roa": -1, "operating_margin": -1, "revenue_growth": -1, "debt_ratio": 1},
-    **{"current_ratio": -1, "operating_cash_to_assets": -1, "market_to_liabilities": -1},
-    **{"altman_z2": -1, "other_receivables_share": 1, "recurring_roa": -1, "retained_share": -1},
-}
+# What a credit analyst reads first.
+KEY_RATIOS = (
+    *("roa", "operating_margin", "revenue_growth", "debt_ratio", "current_ratio"),
+    *("operating_cash_to_assets", "market_to_liabilities", "altman_z2"),
+    *("other_receivables_share", "recurring_roa", "retained_share"),
+)
 RATIOS_SHOWN, OWN_SHOWN = 8, 3
 YEARS_SHOWN = 8
 _EDITION = ("fiscal_year", "firms", "scored_on", "simulated")
@@ -62,23 +62,23 @@ class FirmViews:
         return both.drop_duplicates("firm_id").merge(self.firms[["firm_id", "board"]], how="left")
 
     def _own(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table[table["firm_id"].isin(self.listed["firm_id"])]
+        # Far quicker than `isin`, for thousands of codes.
+        return table[pd.Index(self.listed["firm_id"]).get_indexer(table["firm_id"]) >= 0]
 
     def _ratio_sides(self, values: pd.DataFrame) -> dict[str, int]:
         """The key ratios that the data has, then the weightiest of the user's own.
 
         The risky side of the user's is the one that goes with the risk, or 0 among few firms.
         """
-        varied = values.select_dtypes("number").nunique().loc[lambda distinct: distinct > 2].index
         weighty = self.importance.loc[self.importance["level"] == "indicator", "name"]
         own = [c.name for c in weighty.map(Column.parse) if c.name not in INDICATORS]
+        numbers = values.filter([*KEY_RATIOS, *own]).select_dtypes("number")
+        varied = numbers.columns[numbers.nunique() > 2]
         key = [name for name in KEY_RATIOS if name in varied][:RATIOS_SHOWN]
         own = [name for name in own if name in varied][: max(OWN_SHOWN, RATIOS_SHOWN - len(key))]
-        risk = self.watchlist.groupby("firm_id")["risk"].first().rank()
-        sides = {name: values[name].rank().corr(risk, min_periods=LEAST_FIRMS) for name in own}
-        return {name: KEY_RATIOS[name] for name in key} | np.sign(pd.Series(sides)).fillna(
-            0
-        ).to_dict()
+        risks = self.watchlist.groupby("firm_id")["risk"].first()
+        sides = {name: risky_sides()[name] for name in key}
+        return sides | market_sides(values[own], risks).to_dict()
 
     def _ratios(self, words: Words) -> pd.DataFrame:
         """Each firm's ``value``, the peers' ``median``, and a ``place``, where 1 is riskiest."""
@@ -86,9 +86,10 @@ class FirmViews:
         sides = pd.Series(self._ratio_sides(values), dtype=int)
         values, peers = values[sides.index].astype(float), Peers(values.index, self.firms)
         place = peers.percentile(values * sides.where(sides != 0)).round(2)
-        parts = {"value": values, "median": peers.median(values), "place": place}
-        table = pd.DataFrame({name: part.stack() for name, part in parts.items()}).round(4)
-        table = self._own(table.reset_index(names=["firm_id", "name"]))
+        parts = {"value": values.to_numpy(), "median": peers.median(values), "place": place}
+        rows = pd.MultiIndex.from_product([values.index, sides.index], names=["firm_id", "name"])
+        table = pd.DataFrame({name: part.ravel() for name, part in parts.items()}, rows)
+        table = self._own(table.round(4).reset_index())
         units = {name: words.unit(name) for name in sides.index}
         return table.assign(unit=table["name"].map(units), name=table["name"].map(words.name))
 

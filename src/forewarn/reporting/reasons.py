@@ -1,16 +1,15 @@
 """A firm's figures beside its peers', and what drives its risk, in words."""
 
-from typing import Literal, TypeVar
-
 import numpy as np
 import pandas as pd
+from pandas.api.typing import DataFrameGroupBy
 
-from forewarn.columns import Column
+from forewarn.columns import FINANCIAL, Column
 from forewarn.features.text.features import TOKENS_COLUMN
-from forewarn.indicators.reports import PublicReports
-from forewarn.reporting.sentences import Sentences
+from forewarn.indicators import INDICATORS
+from forewarn.reporting.sentences import Sentences, risky_sides
 from forewarn.reporting.topics import formula_names
-from forewarn.reporting.words import Words, in_yuan
+from forewarn.reporting.words import Words
 from forewarn.watchlist.explanations import BASELINE, by_group
 
 # A firm in a smaller industry, or in none, is set against the whole market.
@@ -22,129 +21,154 @@ NEGLIGIBLE = 0.02
 # A value stands out if it is in the top or bottom third of its peers.
 _OUTER = 1 / 3
 # With fewer firms, or a weaker correlation, the market does not say which side is the risky one.
-LEAST_FIRMS, _LEAST_CORRELATION = 30, 0.05
+_LEAST_FIRMS, _LEAST_CORRELATION = 30, 0.05
 _GAPS_NAMED = 3
-# Status, board and age make no reason, and the last is 1 where it does not apply.
-_UNQUOTED = {"tests_failed", "growth_board", "can_be_designated", "age", "exposed_interim_roa"}
-
-Values = TypeVar("Values", pd.Series, pd.DataFrame)
+# The first is the firm's status, and the second is 1 where it does not apply.
+_UNQUOTED = {"tests_failed", "exposed_interim_roa"}
+_TEXTS = ["name", "value", "sentence", "peer_median"]
 
 
 class Peers:
-    """The ranked firms of the same industry. Values are numbers, a row for each of ``firm_ids``."""
+    """The ranked firms of the same industry. Values are numbers, a row for each of ``firm_ids``.
 
-    def __init__(self, firm_ids: pd.Series | pd.Index, firms: pd.DataFrame) -> None:
+    With ``rows``, which are positions, only those firms are answered for.
+    """
+
+    def __init__(
+        self, firm_ids: pd.Series | pd.Index, firms: pd.DataFrame, rows: np.ndarray | None = None
+    ) -> None:
         industry = firms.set_index("firm_id")["industry"].reindex(firm_ids)
         self.industry = industry.where(industry.map(industry.value_counts()) >= LEAST_PEERS)
-        self._group = pd.factorize(self.industry)[0]
+        group = pd.factorize(self.industry)[0]
+        self._rows = np.arange(len(group)) if rows is None else rows
+        self._near = np.flatnonzero(np.isin(group, group[self._rows]))
+        self._group, self._at = group[self._near], np.searchsorted(self._near, self._rows)
+        self._alone = group[self._rows] < 0
 
-    def _own_or(self, own: Values, market: Values, enough: Values | bool = True) -> Values:
-        return own.where((np.ones(own.shape, bool).T & (self._group >= 0)).T & enough, market)
+    def _industries(self, values: pd.DataFrame) -> DataFrameGroupBy:
+        return values.iloc[self._near].groupby(self._group)
 
-    def median(self, values: Values) -> Values:
+    def median(self, values: pd.DataFrame) -> np.ndarray:
         """The market's, where few of the industry have a value."""
-        industries, market = values.groupby(self._group), values.groupby(0 * self._group)
-        enough = industries.transform("count") >= LEAST_PEERS / 2
-        return self._own_or(industries.transform("median"), market.transform("median"), enough)
+        industries = self._industries(values)
+        own = industries.median().where(industries.count() >= LEAST_PEERS / 2)
+        own = own.drop(-1, errors="ignore").reindex(self._group[self._at]).to_numpy()
+        return np.where(np.isnan(own), values.median().to_numpy(), own)
 
-    def percentile(self, values: Values, ties: Literal["max", "average"] = "max") -> Values:
-        """The share of the peers whose value is no higher."""
-        own = values.groupby(self._group).rank(pct=True, method=ties)
-        return self._own_or(own, values.rank(pct=True, method=ties))
+    def percentile(self, values: pd.DataFrame, ties: float = 1) -> np.ndarray:
+        """The share of the peers whose value is no higher. With ``ties`` of 0.5, the mean rank."""
+        ranks = self._industries(values).rank(pct=True, method="max" if ties == 1 else "average")
+        places, market = ranks.to_numpy(float, copy=True)[self._at], values.to_numpy(float)
+        for at, column in enumerate(market.T):
+            known, own = np.sort(column[~np.isnan(column)]), column[self._rows[self._alone]]
+            first, last = np.searchsorted(known, own) + 1, np.searchsorted(known, own, "right")
+            rank = first + ties * (last - first)
+            places[self._alone, at] = np.where(np.isnan(own), np.nan, rank / max(len(known), 1))
+        return places
+
+
+def market_sides(values: pd.DataFrame, risks: pd.Series) -> pd.Series:
+    """For each column, 1 if the risk rises with it across the market, -1 if it falls, or else 0."""
+    ranks = risks.rank()
+    correlation = pd.Series(
+        {name: own.rank().corr(ranks, min_periods=_LEAST_FIRMS) for name, own in values.items()},
+        dtype=float,
+    )
+    return np.sign(correlation).where(correlation.abs() >= _LEAST_CORRELATION, 0)
 
 
 class _Evidence:
-    """For each firm and input, how well its value would show that the risk is high, or low."""
+    """For each of some firms and each input, how well its value shows a high risk, or a low one."""
 
-    def __init__(self, values: pd.DataFrame, peers: Peers, sentences: Sentences) -> None:
-        self._known, self._sentences = values.notna(), sentences
-        numbers = values.select_dtypes("number").drop(columns=TOKENS_COLUMN, errors="ignore")
-        numbers = pd.DataFrame(numbers.to_numpy(float), columns=numbers.columns)
-        self.medians = peers.median(numbers)
-        self._places = 2 * peers.percentile(numbers, "average") - 1
-        side = np.sign(numbers - self.medians)
+    def __init__(
+        self, inputs: pd.DataFrame, rows: np.ndarray, peers: Peers, sentences: Sentences
+    ) -> None:
+        numeric = inputs.select_dtypes("number").drop(columns=TOKENS_COLUMN, errors="ignore")
+        self._market = pd.DataFrame(numeric.to_numpy(float), columns=numeric.columns)
+        self._known = inputs.iloc[rows].notna()
+        values, medians = self._market.to_numpy()[rows], peers.median(self._market)
+        places, sides = 2 * peers.percentile(self._market, ties=0.5) - 1, np.sign(values - medians)
         # Closer than this, the two would be written alike.
-        step = [1e-3 if sentences.words.unit(name) == "percent" else 1e-4 for name in numbers]
-        alike = np.isclose(numbers, self.medians, rtol=0.02, atol=step)
-        beyond_market = side == np.sign(numbers - numbers.median())
-        self._sides = side.where((side * self._places >= _OUTER) & beyond_market & ~alike, 0)
-        self._stated = pd.Series({name: sentences.risky_side(name) for name in numbers}, dtype=int)
-        self.keys = pd.DataFrame(
-            {
-                name: sentences.keys_for(name, numbers[name])
-                for name in numbers
-                if self._stated[name]
-            },
-            numbers.index,
-        )
+        step = [1e-3 if sentences.words.unit(name) == "percent" else 1e-4 for name in numeric]
+        alike = np.isclose(values, medians, rtol=0.02, atol=step)
+        beyond_market = sides == np.sign(values - self._market.median().to_numpy())
+        self._places = np.where((sides * places >= _OUTER) & beyond_market & ~alike, places, 0)
+        self.medians = dict(zip(numeric, medians.T, strict=True))
+        self.keys = {
+            name: sentences.keys_for(name, own) for name, own in zip(numeric, values.T, strict=True)
+        }
 
-    def _risky_sides(self, log_odds: pd.Series) -> pd.Series:
-        """What is stated of an input, or else how it goes with the risk across the market."""
-        if len(log_odds) < LEAST_FIRMS:
-            return self._stated
-        places = self._places.loc[log_odds.index].fillna(0)
-        correlation = ((places - places.mean()) / places.std()).T @ (
-            (log_odds - log_odds.mean()) / log_odds.std() / len(log_odds)
-        )
-        seen = np.sign(correlation).where(correlation.abs() >= _LEAST_CORRELATION, 0)
-        return self._stated.where(self._stated != 0, seen)
+    def _risky_sides(self, risks: pd.Series) -> np.ndarray:
+        """Stated for our indicators, and missing for one that can be read either way."""
+        parsed = {column: Column.parse(column) for column in self._market}
+        ours = {
+            column: risky_sides().get(name, np.nan)
+            for column, (feature_set, name, *_) in parsed.items()
+            if feature_set == FINANCIAL and name in INDICATORS
+        }
+        sides = ours | market_sides(self._market.drop(columns=list(ours)), risks).to_dict()
+        return np.array([sides[column] for column in parsed])
 
-    def strengths(self, parts: pd.DataFrame, pushes: pd.DataFrame) -> pd.DataFrame:
+    def strengths(
+        self, parts: pd.DataFrame, pushes: pd.DataFrame, risks: pd.Series
+    ) -> pd.DataFrame:
         """How well each input speaks for the push, 1 or -1, of its topic's contributions.
 
         It is 0 unless the value stands out on that side. An input with a sentence of its own beats
         one without, and then the further from its peers and the weightier is the better.
         """
-        rows, risky = parts.index, self._risky_sides(parts.sum(axis=1))
-        weight = (parts[pushes.columns] * pushes).clip(lower=0)
-        sides, pushes = self._sides.loc[rows], pushes[self._sides.columns]
-        fits = (sides != 0) & (sides * risky * pushes >= 0)
-        has_sentence = self.keys.notna().reindex(rows, columns=sides.columns, fill_value=False)
-        weighed = weight[sides.columns]
+        numeric, places = self._market.columns, self._places
+        weights = pd.DataFrame(np.maximum(parts[pushes.columns].to_numpy() * pushes, 0))
+        weight, push = weights[numeric].to_numpy(), pushes[numeric].to_numpy()
+        fits = (places != 0) & (places * self._risky_sides(risks) * push >= 0)
+        has_sentence = np.reshape([*self.keys.values()], places.T.shape).T != ""
         # "Its percentile is 97%, against 87% for its peers" tells a reader nothing.
-        plain = (weighed > 0) & [not Column.parse(c).name.endswith("_percentile") for c in sides]
-        numbers = self._places.loc[rows].abs() + weighed + 10 * has_sentence
+        ranks = np.array([Column.parse(c).name.endswith("_percentile") for c in numeric], bool)
+        speaks = fits & (has_sentence | (weight > 0) & ~ranks)
+        numbers = np.where(speaks, np.abs(places) + weight + 10 * has_sentence, 0)
         # A category or a document has no side, so its contribution alone speaks.
-        others = weight.drop(columns=sides.columns).where(self._known, 0)
-        table = numbers.where(fits & (has_sentence | plain), 0).join(others)
+        others = weights.drop(columns=numeric)
+        others *= self._known[others.columns].to_numpy()
+        table = pd.DataFrame(numbers, columns=numeric).join(others)
         return table * [Column.parse(name).name not in _UNQUOTED for name in table]
 
 
-def _speakers(parts: pd.DataFrame, evidence: _Evidence, sentences: Sentences) -> pd.DataFrame:
-    """``topic``, ``contribution`` and the ``column`` that shows it, on the index of ``parts``."""
+def _speakers(
+    parts: pd.DataFrame, evidence: _Evidence, sentences: Sentences, risks: pd.Series
+) -> pd.DataFrame:
+    """By ``row`` of ``parts``: ``topic``, ``contribution`` and the ``column`` that shows it."""
     topics = pd.Series({column: sentences.topic(column) for column in parts.columns.drop(BASELINE)})
     totals = by_group(parts, topics.to_dict())
-    strengths = evidence.strengths(parts, np.sign(totals[topics]).set_axis(topics.index, axis=1))
+    pushes = np.sign(totals[topics]).set_axis(topics.index, axis=1)
+    strengths = evidence.strengths(parts, pushes, risks)[topics.index].to_numpy()
     found = []
     for topic, total in totals.items():
-        own = strengths[topics.index[topics == topic]]
-        best = pd.DataFrame({"topic": topic, "column": own.idxmax(axis=1), "contribution": total})
-        found.append(best[(own.max(axis=1) > 0) & (total.abs() > NEGLIGIBLE)])
-    table = pd.concat(found).rename_axis("row")
+        own = strengths[:, topics == topic]
+        best = {"column": topics.index[topics == topic][own.argmax(axis=1)], "contribution": total}
+        shown = (own.max(axis=1) > 0) & (total.abs() > NEGLIGIBLE)
+        found.append(pd.DataFrame({"topic": topic, **best})[shown])
+    table = pd.concat(found).reset_index(names="row")
     table = table.sort_values(["row", "contribution"], ascending=[True, False])
     rows, raises = table.groupby("row"), table["contribution"] > 0
     strongest = np.where(raises, rows.cumcount() < RAISING, rows.cumcount(False) < LOWERING)
-    return table[strongest]
+    return table[strongest].reset_index(drop=True)
 
 
 def drivers(
     contributions: pd.DataFrame,
     inputs: pd.DataFrame,
+    risks: pd.Series,
     firms: pd.DataFrame,
-    words: Words,
-    reports: PublicReports,
-    told: pd.DataFrame | None = None,
+    sentences: Sentences,
 ) -> pd.DataFrame:
     """The topics that most raise and lower each firm's risk, from the most raising down.
 
     Parameters
     ----------
-    contributions
-        Of some or all of the firms in ``inputs``.
-    inputs
-        What the model saw of every ranked firm. They are each other's peers.
-    reports, told
-        The statements and any ``signal_reasons``, for the rows of ``inputs``, indexed from 0.
+    contributions, sentences
+        Of the same firms: some or all of those in ``inputs``.
+    inputs, risks
+        What the model saw of every ranked firm, and its risk on any scale. They are the peers.
 
     Returns
     -------
@@ -153,38 +177,40 @@ def drivers(
         shows it best, with its ``name``, ``value`` and ``peer_median`` as text. The first three
         that raise the risk have a ``sentence``. A topic whose inputs are all ordinary is left out.
     """
-    keys, values = inputs.index.to_frame(index=False), inputs.reset_index(drop=True)
-    told = pd.DataFrame() if told is None else told.drop(columns=keys.columns, errors="ignore")
-    sentences = Sentences(keys, reports, words, in_yuan(firms), told)
-    evidence = _Evidence(values, Peers(keys["firm_id"], firms), sentences)
-    parts = contributions.set_axis(inputs.index.get_indexer(contributions.index))
-    table = _speakers(parts, evidence, sentences)
-    written = {key: np.full(len(table), None) for key in ("name", "value", "median", "sentence")}
-    quoted = (table["contribution"] > 0) & (table.groupby("row").cumcount() < REASONS)
+    firm_ids = inputs.index.get_level_values("firm_id")
+    places = inputs.index.get_indexer(contributions.index)
+    evidence = _Evidence(inputs, places, Peers(firm_ids, firms, places), sentences)
+    risks = risks.reindex(inputs.index).reset_index(drop=True)
+    table = _speakers(contributions.reset_index(drop=True), evidence, sentences, risks)
+    quoted = ((table["contribution"] > 0) & (table.groupby("row").cumcount() < REASONS)).to_numpy()
+    rows, written = table.pop("row").to_numpy(), np.full((len(table), len(_TEXTS)), None)
     for column, at in table.groupby("column").indices.items():
-        rows = _described(column, values[column][table.index[at]], evidence, sentences)
-        if (chosen := quoted.to_numpy()[at]).any():
-            rows["sentence"] = sentences.write(column, rows[chosen])
-        for key, text in rows.filter(written).items():
-            written[key][at] = text
-    written["peer_median"] = written.pop("median")
-    table = table.assign(**written).astype(dict.fromkeys(["topic", "column", *written], "str"))
-    return table.set_axis(keys["firm_id"][table.index]).reset_index()
+        values = inputs[column].to_numpy()[places[rows[at]]]
+        written[at] = _described(column, rows[at], values, quoted[at], evidence, sentences)
+    table = table.join(pd.DataFrame(written, columns=_TEXTS))
+    table.insert(0, "firm_id", firm_ids[places[rows]])
+    return table.astype(dict.fromkeys(["topic", "column", *_TEXTS], "str"))
 
 
 def _described(
-    column: str, values: pd.Series, evidence: _Evidence, sentences: Sentences
-) -> pd.DataFrame:
-    """One input of some firms as text, and the ``key`` of each firm's own sentence."""
-    words, lag = sentences.words, Column.parse(column).lag
-    table = pd.DataFrame({"name": words.name(column), "key": None, "median": None}, values.index)
-    if lag:
-        years = sentences.keys["fiscal_year"][values.index] - lag
-        table["name"] = [words("in_year", name=words.name(column), year=year) for year in years]
+    column: str,
+    rows: np.ndarray,
+    values: np.ndarray,
+    quoted: np.ndarray,
+    evidence: _Evidence,
+    sentences: Sentences,
+) -> list[tuple[str | None, ...]]:
+    """The ``_TEXTS`` of one input for some firms. Only the ``quoted`` get a sentence."""
+    medians, keys = np.full(len(rows), np.nan), np.full(len(rows), "")
     if column in evidence.medians:
-        table["key"] = evidence.keys.get(column)
-        table["median"] = words.values(column, evidence.medians[column][values.index])
-    return table.assign(value=None if column == TOKENS_COLUMN else sentences.value(column, values))
+        medians, keys = evidence.medians[column][rows], evidence.keys[column][rows]
+    names, texts = sentences.names(column, rows), sentences.values(column, rows, values)
+    described = []
+    for at, median in enumerate(sentences.words.values(column, medians)):
+        said = {"name": names[at], "value": texts[at], "median": median}
+        sentence = sentences.write(column, rows[at], keys[at], said) if quoted[at] else None
+        described.append((names[at], texts[at], sentence, median))
+    return described
 
 
 def main_reasons(table: pd.DataFrame) -> pd.DataFrame:

@@ -17,7 +17,8 @@ from forewarn.reporting import reasons
 from forewarn.reporting.announced import announced_sentences, signal_titles
 from forewarn.reporting.config import Language
 from forewarn.reporting.reasons import Peers
-from forewarn.reporting.words import Words
+from forewarn.reporting.sentences import Sentences
+from forewarn.reporting.words import Words, in_yuan
 from forewarn.rules import TESTS
 from forewarn.sources.code_lists import read_portfolio
 from forewarn.sources.signal_config import SignalTable
@@ -29,6 +30,8 @@ from forewarn.watchlist.population import NO_REPORT
 from forewarn.watchlist.scoring import Scoring
 
 _SUFFIXES = {"SSE": ".SH", "SZSE": ".SZ", "BSE": ".BJ"}
+# No reason speaks of an older annual report.
+_YEARS_QUOTED = 5
 IDENTITY = ["firm_id", "ticker", "name", "industry"]
 WATCHED = (FORECAST, TEST_FAILED, OVERDUE)
 
@@ -76,15 +79,26 @@ class Listing:
         self, contributions: pd.DataFrame, inputs: pd.DataFrame, statements: pd.DataFrame
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """What drives each firm's risk, and the market's."""
-        rows = inputs.index.to_frame(index=False).assign(
-            scored_on=pd.Timestamp(self.edition.scored_on)
-        )
-        reports = PublicReports(statements, rows)
-        told = rows[KEY].merge(self.notices.drop(columns="announced"), on=KEY, how="left")
         return (
-            reasons.drivers(contributions, inputs, self.population, self.words, reports, told),
+            self.drivers(contributions, inputs, contributions.sum(axis=1), statements),
             importance(contributions, self.words.groups(contributions)),
         )
+
+    def drivers(
+        self,
+        contributions: pd.DataFrame,
+        inputs: pd.DataFrame,
+        risks: pd.Series,
+        statements: pd.DataFrame,
+    ) -> pd.DataFrame:
+        """Of the firms that have ``contributions``, against the market's inputs and risks."""
+        rows = contributions.index.to_frame(index=False)
+        ends, first = statements["period_end"].dt, rows["fiscal_year"].min()
+        recent = statements[ends.year >= first - _YEARS_QUOTED * (ends.month == 12)]
+        reports = PublicReports(recent, rows.assign(scored_on=pd.Timestamp(self.edition.scored_on)))
+        told = rows.merge(self.notices.drop(columns="announced"), on=KEY, how="left")
+        sentences = Sentences(told, reports, self.words, in_yuan(self.population))
+        return reasons.drivers(contributions, inputs, risks, self.population, sentences)
 
     def rank(
         self, forecasts: pd.DataFrame, grades: Sequence[float], config: AlertConfig
@@ -107,7 +121,7 @@ class Listing:
             rank=pd.array(ranked.index + 1, "Int64"),
             grade=grade(now, grades),
             alert=alerts(now.where(status == FORECAST), [pd.Series(0, now.index)], config),
-            peer_percentile=peers.percentile(now.set_axis(ranked["firm_id"])).to_numpy(),
+            peer_percentile=peers.percentile(now.to_frame())[:, 0],
             previous_risk=before,
             change=now - before,
             previous_grade=grade(before, grades),

@@ -10,6 +10,7 @@ from forewarn.indicators.reports import PublicReports
 from forewarn.reporting import reasons
 from forewarn.reporting.config import Language
 from forewarn.reporting.watchlist import Listing
+from forewarn.tables import KEY
 from forewarn.watchlist.scoring import Scoring
 from forewarn.watchlist.what_if import Change, with_changes
 
@@ -46,11 +47,13 @@ def what_if(
         listing = Listing.of(scored, language)
         statements = scored.view.market.statements
         own = statements[statements["firm_id"].isin(firm_ids)]
-        table = listing.rank(scored.risks().assign(previous_risk=np.nan), grades, alerts)
+        risks = scored.risks()
+        table = listing.rank(risks.assign(previous_risk=np.nan), grades, alerts)
         table = table.set_index("firm_id").loc[firm_ids].reset_index()
         # Under K-means labels, a change can put a firm in the warning cluster, and off the list.
         if ranked := table.loc[table["risk"].notna(), "firm_id"].tolist():
-            drivers, _ = listing.explain(scored.contributions(ranked), scored.inputs, own)
+            market = scored.inputs, risks.set_index(KEY)["risk"]
+            drivers = listing.drivers(scored.contributions(ranked), *market, own)
             table = table.join(reasons.main_reasons(drivers), on="firm_id")
         amounts = PublicReports(own, table.assign(scored_on=scored.day)).annual[AMOUNTS]
         cases.append(table.assign(case=case, **amounts).reindex(columns=COLUMNS))

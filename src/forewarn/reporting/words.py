@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import yaml
 
@@ -21,6 +22,7 @@ NOTHING = "–"
 _LANGUAGES = ("en", "zh")
 # Words whose keys start so replace the others where the event is not ST.
 _ELSEWHERE = "elsewhere_"
+_OPINIONS = ("audit_grade", "worst_earlier_opinion")
 _MAGNITUDES = {"en": {1e9: "bn", 1e6: "m"}, "zh": {1e8: "亿", 1e4: "万"}}
 
 
@@ -188,7 +190,7 @@ class Words:
     def year_to_date(self, year: int, month: int) -> str:
         return self(f"to_month_{month}", year=year) if month else NOTHING
 
-    def opinions(self, grades: pd.Series, disclaimed: pd.Series | float = math.nan) -> pd.Series:
+    def opinions(self, grades: pd.Series, disclaimed: pd.Series) -> pd.Series:
         """Audit opinions in words. The worst grade holds two, which ``disclaimed`` tells apart.
 
         >>> Words().opinions(pd.Series([0, 3, 3, 3]), pd.Series([0, 1, 0, None])).tolist()
@@ -196,7 +198,7 @@ class Words:
         """
         names = grades.round().map({grade: self(f"opinion_{grade}") for grade in range(4)})
         worst = {0: self("opinion_adverse"), 1: self("opinion_disclaimed")}
-        which = pd.Series(disclaimed, grades.index).map(worst)
+        which = disclaimed.map(worst)
         told = (grades == ADVERSE_OR_DISCLAIMED) & which.notna()
         return names.astype("str").mask(told, which.astype("str"))
 
@@ -205,22 +207,27 @@ class Words:
         indicator = self.indicators.get(name) if feature_set == FINANCIAL else None
         return indicator.unit if indicator else "number"
 
-    def values(self, column: str, values: pd.Series) -> pd.Series:
-        """A feature column's values as text, in its unit."""
-        if Column.parse(column).name == "audit_grade":
-            return self.opinions(values)
-        unit = self.unit(column)
+    def values(self, column: str, values: np.ndarray) -> list[str | None]:
+        """A feature column's values as text, in its unit. A percentile says from which end.
 
+        >>> Words().values("financial__roa_percentile__t0", np.array([0.004, 0.97, np.nan]))
+        ['lowest 0.4%', 'highest 3.0%', None]
+        """
+        name, unit = Column.parse(column).name, self.unit(column)
+        is_rank = name.endswith("_percentile") and name in INDICATORS
+
+        @cache
         def written(value: Any) -> str:
             if isinstance(value, str):
                 return value
+            if name in _OPINIONS:
+                return self(f"opinion_{round(value)}")
+            if is_rank:
+                end = "lowest" if value <= 0.5 else "highest"
+                return self(end, share=percent(max(min(value, 1 - value), 0.001)))
             if unit == "flag":
                 return self("yes" if value else "no")
             return percent(value, int(abs(value) < 10)) if unit == "percent" else self.number(value)
 
-        write = cache(written)
-        texts = [
-            write(value) if known else None
-            for value, known in zip(values.tolist(), values.notna().tolist(), strict=True)
-        ]
-        return pd.Series(texts, values.index, "str")
+        pairs = zip(values.tolist(), pd.notna(values).tolist(), strict=True)
+        return [written(value) if known else None for value, known in pairs]

@@ -25,6 +25,9 @@ words:
   full_stop: [".", 。]
   reason: ["{name} is {value}, against {median} for its peers.", "{name}为 {value}，同业中位数为 {median}。"]
   reason_alone: ["{name} is {value}.", "{name}为 {value}。"]
+  reason_flag: ["{name}: {value}, unlike most of its peers.", "{name}：{value}，与多数同业不同。"]
+  lowest: ["lowest {share}", "最低的 {share}"]
+  highest: ["highest {share}", "最高的 {share}"]
   reason_documents: [The wording of its documents raises the risk., 公司文本的措辞推高了风险。]
 
   # Earnings
@@ -47,8 +50,8 @@ words:
     - It lost {minus_interim_parent_profit} in {period}, {value} of assets against {median} for its peers.
     - "{period}亏损 {minus_interim_parent_profit}，与总资产之比为 {value}，同业中位数为 {median}。"
   reason_high_losses_in_three_years:
-    - It lost money in {value} of the last 3 years. Profit was {parent_profit} in {year}, after {prior_parent_profit}.
-    - 近三年中有 {value} 年亏损，{year} 年归母净利润为 {parent_profit}，上年为 {prior_parent_profit}。
+    - It lost money in {value} of the last 3 years. Profit was {earlier_parent_profit}, {prior_parent_profit} and, in {year}, {parent_profit}.
+    - 近三年中有 {value} 年亏损，{year} 年归母净利润为 {parent_profit}，此前两年依次为 {earlier_parent_profit}、{prior_parent_profit}。
 
   # Sales
   reason_low_revenue_growth_negative:
@@ -155,11 +158,11 @@ words:
     - Its market value is {value} times its liabilities of {total_liabilities}, against {median} for its peers.
     - 市值是负债 {total_liabilities}的 {value} 倍，同业中位数为 {median}。
   reason_low_market_cover_percentile:
-    - Its market value of {market_value} is small beside liabilities of {total_liabilities}.
-    - 市值 {market_value}，相对于 {total_liabilities}的负债偏低。
+    - Its market value of {market_value} gives less cover for liabilities of {total_liabilities} than most of its peers have.
+    - 市值 {market_value}，对 {total_liabilities}负债的覆盖低于多数同业。
   reason_low_market_to_current_liabilities_percentile:
-    - Its market value of {market_value} is small beside current liabilities of {current_liabilities}.
-    - 市值 {market_value}，相对于 {current_liabilities}的流动负债偏低。
+    - Its market value of {market_value} gives less cover for current liabilities of {current_liabilities} than most of its peers have.
+    - 市值 {market_value}，对 {current_liabilities}流动负债的覆盖低于多数同业。
   reason_low_market_growth_percentile:
     - Its market value went from {prior_market_value} to {market_value} in {year}, worse than most of its peers'.
     - "{year} 年市值由 {prior_market_value}变为 {market_value}，表现差于多数同业。"
