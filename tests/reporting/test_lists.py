@@ -258,10 +258,22 @@ def test_changes_lead_when_there_is_a_last_list(show):
     assert "new alert" in list(openpyxl.load_workbook(io.BytesIO(book))["Changes"].values)[2]
 
 
+def test_a_change_gives_a_failed_test_no_risk_or_grade():
+    now, ruined = listed()["market_list"], cast()["ruined"]
+    last = as_last_list(now)
+    last.loc[last["firm_id"] == ruined, ["risk", "grade"]] = [0.001, "A"]
+    assert changes(now, last, Words()).empty
+    last.loc[last["firm_id"] == ruined, "status"] = "forecast"
+    (moved,) = changes(now, last, Words()).dropna(axis=1).to_dict("records")
+    assert (moved["kind"], moved["risk_before"]) == ("test_failed", 0.001)
+    assert not {"risk", "grade"} & set(moved)
+
+
 @cache
 def held():
     safe = forecasts(listed())["firm_id"].iloc[-1]
-    rows = [f"{cast()['ruined']},300,=cmd", f"{safe},500,x", "BABA,200,y"]
+    under_st = listed()["set_apart"].query("status == 'already in distress'")["firm_id"].iloc[0]
+    rows = [f"{cast()['ruined']},300,=cmd", f"{safe},500,x", "BABA,120,y", f"{under_st},80,z"]
     with TemporaryDirectory() as folder:
         files = {name: Path(folder, f"{name}.csv") for name in ("portfolio", "what_if")}
         files["portfolio"].write_text("\n".join(["code,market value,share", *rows]))
@@ -273,14 +285,16 @@ def held():
 def test_a_portfolios_report_has_exposure_market_ranks_the_record_and_what_if(show):
     page = show(held()["report"])
     expect(page.locator(".tile", has_text="position is on alert")).to_contain_text("30.0%")
+    expect(page.locator(".tile", has_text="already in distress")).to_contain_text("8.0%")
     expect(page.locator("#exposure tbody tr")).to_have_text(
         [
             re.compile(r"\s+".join(row))
             for row in (
+                ["Already in distress", "1", "80.0", "8.0%", "0"],
                 ["Test failed", "1", "300.0", "30.0%", "300.0"],
                 ["[AB]", "1", "500.0", "50.0%", "0"],
-                ["Not ranked", "1", "200.0", "20.0%", "0"],
-                ["Total", "3", "1,000", "100.0%", "300.0"],
+                ["Not ranked", "1", "120.0", "12.0%", "0"],
+                ["Total", "4", "1,000", "100.0%", "300.0"],
             )
         ]
     )
@@ -296,6 +310,7 @@ def test_a_portfolios_report_has_exposure_market_ranks_the_record_and_what_if(sh
     before, after = held()["what_if"]["risk"].map(chance)
     expect(page.locator("#what_if tr", has_text="Risk").locator("td")).to_have_text([before, after])
     expect(page.locator("#what_if")).to_contain_text("Test failed")
+    expect(page.locator("#what_if")).to_contain_text("net_profit −¥900bn")
 
 
 def test_a_portfolios_workbook_keeps_the_users_columns_as_they_are():
@@ -305,6 +320,8 @@ def test_a_portfolios_workbook_keeps_the_users_columns_as_they_are():
         ("Position", "market value", "share"),
         (300, 300, "=cmd"),
     )
-    assert list(book["Exposure"].values)[-1] == pytest.approx(("Total", 3, 1000, 1, 300))
+    assert {"In 2021 alone", "In 2022 alone"} < set(headings)
+    assert first[headings.index("As of")] == pd.Timestamp("2021-04-30")
+    assert list(book["Exposure"].values)[-1] == pytest.approx(("Total", 4, 1000, 1, 300))
     assert [row[2] for row in book["What if"].values][2:] == ["As reported", "After the changes"]
     assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]

@@ -1,13 +1,16 @@
 """What changed since the last list, and the report or event behind each change."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from forewarn.panel.rows import GONE, IN_DISTRESS
-from forewarn.panel.status import OVERDUE, TEST_FAILED
+from forewarn.panel.rows import GONE
+from forewarn.panel.status import FORECAST, OVERDUE, TEST_FAILED
+from forewarn.reporting.exposure import DISTRESSED
 from forewarn.reporting.watchlist import WATCHED
 from forewarn.reporting.words import Words
-from forewarn.watchlist.population import NEWLY_DESIGNATED, NEWLY_GONE
+from forewarn.watchlist.population import NEWLY_GONE
 
 # What a list keeps for the next one to be compared with.
 _KEPT = {
@@ -21,13 +24,17 @@ _KEPT = {
     "latest_report": "datetime64[us]",
     "as_of": "datetime64[us]",
 }
-_DISTRESSED = (IN_DISTRESS, NEWLY_DESIGNATED)
 
 
 def as_last_list(market_list: pd.DataFrame | None) -> pd.DataFrame:
     """Without an earlier list, the same columns and no rows."""
     table = pd.DataFrame(columns=list(_KEPT)) if market_list is None else market_list
     return table[list(_KEPT)].astype(_KEPT)
+
+
+def _as_forecasts(table: pd.DataFrame) -> pd.DataFrame:
+    """A firm that has failed a test has no risk or grade to move from or to."""
+    return table.assign(**table[["risk", "grade"]].where(table["status"] == FORECAST, axis=0))
 
 
 def _kinds(now: pd.DataFrame, then: pd.DataFrame) -> pd.Series:
@@ -39,7 +46,7 @@ def _kinds(now: pd.DataFrame, then: pd.DataFrame) -> pd.Series:
     was_alert, watched = then["alert"].eq(True), then["status"].isin(WATCHED)
     graded = now["grade"].notna() & then["grade"].notna()
     kinds = {
-        "designated": became(*_DISTRESSED) & then["status"].notna(),
+        "designated": became(*DISTRESSED) & then["status"].notna(),
         "overdue": became(OVERDUE),
         "test_failed": became(TEST_FAILED),
         "new_alert": now["alert"] & ~was_alert,
@@ -57,7 +64,7 @@ def _kinds(now: pd.DataFrame, then: pd.DataFrame) -> pd.Series:
     return found.astype(pd.CategoricalDtype(list(kinds), ordered=True))
 
 
-def _detail(now: pd.Series, then: pd.Series, kind: str, words: Words) -> str:
+def _detail(now: dict[Any, Any], then: dict[Any, Any], kind: str, words: Words) -> str:
     if kind in ("designated", "left", "set_apart"):
         since = "" if pd.isna(now["since"]) else f" ({now['since']:%Y-%m-%d})"
         return words.phrase(now["status"]) + since
@@ -92,9 +99,11 @@ def changes(
     if portfolio is not None and len(portfolio):
         now = now[now["firm_id"].isin(portfolio.loc[portfolio["known"], "firm_id"])]
     then = now[["firm_id"]].merge(last_list, how="left").set_axis(now.index)
+    now, then = _as_forecasts(now), _as_forecasts(then)
     kinds = _kinds(now, then).dropna().sort_values(kind="stable").astype("str")
     now, then = now.loc[kinds.index], then.loc[kinds.index]
-    details = [_detail(now.loc[at], then.loc[at], kind, words) for at, kind in kinds.items()]
+    rows = zip(now.to_dict("records"), then.to_dict("records"), kinds, strict=True)
+    details = [_detail(*row, words) for row in rows]
     table = now[["firm_id", "ticker", "name"]].assign(
         kind=kinds,
         change=pd.array(words.each("changed", kinds), "str"),

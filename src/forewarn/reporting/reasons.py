@@ -15,6 +15,7 @@ from forewarn.watchlist.explanations import BASELINE, by_group
 # A firm in a smaller industry, or in none, is set against the whole market.
 LEAST_PEERS = 10
 REASONS = 3
+REASON_COLUMNS = [f"reason_{place + 1}" for place in range(REASONS)]
 RAISING, LOWERING = 5, 3
 # In log-odds. What moves the odds by less than 2% is no reason.
 NEGLIGIBLE = 0.02
@@ -219,7 +220,7 @@ def main_reasons(table: pd.DataFrame) -> pd.DataFrame:
     wide = top.assign(place=top.groupby("firm_id").cumcount() + 1).pivot(
         index="firm_id", columns="place", values="sentence"
     )
-    return wide.reindex(columns=range(1, REASONS + 1)).add_prefix("reason_").astype("str")
+    return wide.add_prefix("reason_").reindex(columns=REASON_COLUMNS).astype("str")
 
 
 def data_gaps(inputs: pd.DataFrame, importance: pd.DataFrame, words: Words) -> pd.Series:

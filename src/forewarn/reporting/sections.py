@@ -37,7 +37,7 @@ def watchlist(page: Page, views: FirmViews, portfolio: bool) -> Section:
         changes=views.changes,
         listed=views.listed,
         portfolio=portfolio,
-        exposure=exposure(views.watchlist, views.set_apart),
+        exposure=exposure(views.watchlist, views.set_apart, page.words),
         packed=views.packed(page),
     )
 
@@ -156,9 +156,8 @@ def data(page: Page, **tables: pd.DataFrame) -> Section:
         context["covered"] = _covered(tables["coverage"], tables["slice_metrics"], page.edition)
     if not page.edition.st_event:
         for name in tables.keys() & {"column_profile", "drift"}:
-            tables[name] = tables[name][
-                ~tables[name]["indicator"].map(needs_an_exchange).astype(bool)
-            ]
+            foreign = tables[name]["indicator"].map(needs_an_exchange).astype(bool)
+            tables[name] = tables[name][~foreign]
     return page.section("data", **tables, **context)
 
 

@@ -19,9 +19,10 @@ from forewarn.watchlist.track_record import year_only
 
 # What a spreadsheet takes for the start of a formula.
 FORMULA = r"^(?=[\t\r]|\s*[=+\-@＝＋－＠])"
+_DAY_ZERO = pd.Timestamp("1899-12-30")
 # By the first word of a column's name.
 _WIDTHS = {"name": 16, "industry": 16, "triggers": 26, "data": 48, "status": 24, "band": 22}
-_WIDTHS |= dict.fromkeys(["reason", "detail"], 72) | {"warning": 26}
+_WIDTHS |= dict.fromkeys(["reason", "detail"], 72) | {"warning": 26, "changes": 36}
 _WIDTHS |= dict.fromkeys(["position", "on", "revenue", "net", "equity", "total"], 18)
 _NUMBER_FORMATS = {
     **dict.fromkeys(["risk", "within", "hazard", "previous", "last"], "0.00%"),
@@ -53,8 +54,17 @@ def to_csv(table: pd.DataFrame, simulated: bool) -> bytes:
 class _Workbook:
     """Sheets that each have a line about the list, the headings, and then the rows."""
 
-    def __init__(self, book: Any, top: str, grades: Sequence[float], words: Words) -> None:
+    def __init__(
+        self, book: Any, top: str, fiscal_year: int, grades: Sequence[float], words: Words
+    ) -> None:
         self._book, self._top, self._grades, self._words = book, top, grades, words
+        self._fiscal_year = fiscal_year
+
+    def _heading(self, column: str) -> str:
+        """A chance is headed by its year, as "within 1 year" may be only a few months."""
+        if found := re.fullmatch(r"(within|hazard)_(\d)y", column):
+            return self._words(f"column_{found[1]}", year=self._fiscal_year + int(found[2]))
+        return self._words(f"column_{column}")
 
     def add(
         self, title: str, table: pd.DataFrame, headings: Mapping[str, str] | None = None
@@ -69,7 +79,7 @@ class _Workbook:
         sheet.set_row(1, 32)
         for at, (column, values) in enumerate(table.items()):
             given = (headings or {}).get(column)
-            sheet.write_string(1, at, given or self._words(f"column_{column}"), heading_format)
+            sheet.write_string(1, at, given or self._heading(column), heading_format)
             self._write_column(sheet, at, values, "" if given else column.split("_")[0])
         sheet.autofilter(1, 0, len(table) + 1, table.shape[1] - 1)
         sheet.freeze_panes(2, len(table.columns.intersection(["rank", "firm_id", "name"])))
@@ -87,16 +97,16 @@ class _Workbook:
         values = values.reset_index(drop=True).replace([np.inf, -np.inf], np.nan).dropna()
         if values.dtype.kind == "b":
             values = values.map({True: self._words("yes"), False: self._words("no")})
-        if kind == "since" and is_date:
-            values = values.astype(object).mask(year_only(values), values.dt.strftime("%Y"))
-        for row, value in zip(values.index, values.tolist(), strict=True):
+        if is_date:
+            days = (values - _DAY_ZERO).dt.days
+            only_year = year_only(values) & (kind == "since")
+            values = days.astype(object).mask(only_year, values.dt.year.astype("str"))
+        for row, value in zip((values.index + 2).tolist(), values.tolist(), strict=True):
             # The typed calls, because `write` takes text in {=braces} for a formula.
             if isinstance(value, int | float):
-                sheet.write_number(row + 2, at, value, style)
-            elif isinstance(value, datetime):
-                sheet.write_datetime(row + 2, at, value, style)
+                sheet.write_number(row, at, value, style)
             else:
-                sheet.write_string(row + 2, at, str(value), style)
+                sheet.write_string(row, at, str(value), style)
 
     def _colour_grades(self, sheet: Any, at: int, rows: int) -> None:
         colours = zip(letters(self._grades), grade_colours(self._grades), strict=True)
@@ -124,13 +134,13 @@ def to_xlsx(
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
         # A fixed date makes the same list the same file.
         book.set_properties({"created": datetime.fromisoformat(edition.scored_on)})
-        sheets, own = _Workbook(book, top, grades, words), own_columns(watchlist)
-        headings = dict(zip(own, own, strict=True))
+        sheets = _Workbook(book, top, edition.fiscal_year, grades, words)
+        headings = {column: column for column in own_columns(watchlist)}
         sheets.add("sheet_watchlist", _in_words(watchlist, "status", "status", words), headings)
         if changes is not None and len(changes):
             moves = changes.drop(columns="kind")
             sheets.add("sheet_changes", moves, {"change": words("js_what_changed")})
-        if len(held := exposure(watchlist, apart)):
+        if len(held := exposure(watchlist, apart, words)):
             sheets.add("exposure", _in_words(held, "band", "status", words))
         if what_if is not None and len(what_if):
             cases = _in_words(_in_words(what_if, "case", "case", words), "status", "status", words)

@@ -206,13 +206,7 @@ def _columns(table: pd.DataFrame) -> list[str]:
         *("rank", *IDENTITY, "fiscal_year", "risk", *table.filter(regex=r"^(within|hazard)_\dy$")),
         *("grade", "alert", "status", "peer_percentile", "last_risk", "change_since_last"),
         *("previous_risk", "change", "previous_grade", "triggers", "warning"),
-        *(
-            *table.filter(regex=r"^reason_\d$"),
-            "data_gaps",
-            "latest_report",
-            "as_of",
-            "covers_until",
-        ),
+        *(*reasons.REASON_COLUMNS, "data_gaps", "latest_report", "as_of", "covers_until"),
     ]
 
 

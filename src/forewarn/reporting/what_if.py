@@ -10,23 +10,28 @@ from forewarn.indicators.reports import PublicReports
 from forewarn.reporting import reasons
 from forewarn.reporting.config import Language
 from forewarn.reporting.watchlist import Listing
+from forewarn.reporting.words import in_yuan
 from forewarn.tables import KEY
 from forewarn.watchlist.scoring import Scoring
 from forewarn.watchlist.what_if import Change, with_changes
 
 AMOUNTS = ["revenue", "net_profit", "equity", "total_assets"]
-_STANDING = [
-    "risk",
-    "grade",
-    "alert",
-    "status",
-    "triggers",
-    "warning",
-    "reason_1",
-    "reason_2",
-    "reason_3",
-]
-COLUMNS = ["firm_id", "name", "case", *AMOUNTS, *_STANDING]
+_STANDING = ["risk", "grade", "alert", "status", "triggers", "warning"]
+COLUMNS = ["firm_id", "name", "case", "changes", *AMOUNTS, *_STANDING, *reasons.REASON_COLUMNS]
+
+
+def _asked(changes: list[Change], firm_id: str, listing: Listing) -> str:
+    """A firm's changes, under the names that the user gave them."""
+    words = listing.words
+
+    def size(change: Change) -> str:
+        # A spreadsheet stores -30% as -0.3.
+        if change.relative or abs(change.by) <= 1:
+            return words.number(100 * change.by) + "%"
+        return words.money(change.by, in_yuan(listing.population))
+
+    own = (change for change in changes if change.firm_id == firm_id)
+    return words.joined(f"{c.item} {'+' * (c.by > 0)}{size(c)}" for c in own)
 
 
 def what_if(
@@ -57,4 +62,5 @@ def what_if(
             table = table.join(reasons.main_reasons(drivers), on="firm_id")
         amounts = PublicReports(own, table.assign(scored_on=scored.day)).annual[AMOUNTS]
         cases.append(table.assign(case=case, **amounts).reindex(columns=COLUMNS))
-    return pd.concat(cases).sort_index(kind="stable", ignore_index=True)
+    cases[-1]["changes"] = [_asked(changes, firm_id, listing) for firm_id in firm_ids]
+    return pd.concat(cases).astype({"changes": "str"}).sort_index(kind="stable", ignore_index=True)

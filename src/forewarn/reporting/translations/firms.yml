@@ -3,6 +3,7 @@ words:
   status_forecast: [Forecast, 预测]
   status_test_failed: [Test failed, 已触及警示情形]
   status_report_overdue: [Report overdue, 报告逾期]
+  status_already_in_distress: [Already in distress, 已处于困境]
   status_not_ranked: [Not ranked, 未排名]
   status_total: [Total, 合计]
 
@@ -13,6 +14,7 @@ words:
   tile_changes: [Changed since the last list, 较上期名单有变化]
   tile_apart: [Not ranked, 未排名]
   tile_exposure: [Of the position is on alert, 预警持仓占比]
+  tile_distressed: [Of the position is already in distress, 已处于困境的持仓占比]
   list_forecasts: [Forecasts, 预测]
   changes_note: ["Against the list of {day}. The gravest come first.", "与 {day} 的名单相比，按严重程度排列。"]
   ranks_note:
@@ -119,6 +121,7 @@ words:
   column_grade_before: [Grade before, 此前等级]
   column_last_list: [Last list, 上期名单日]
   column_case: [Case, 情形]
+  column_changes: [Changes, 假设的变动]
   column_revenue: [Revenue, 营业收入]
   column_net_profit: [Net profit, 净利润]
   column_equity: [Equity, 净资产]

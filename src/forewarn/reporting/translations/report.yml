@@ -46,11 +46,11 @@ words:
     - Peers are the ranked firms of the same industry, or of the whole market if it has fewer than {least}. A peer percentile of 100 is the riskiest.
     - 同业指同一行业的已排名公司；不足 {least} 家时取全市场。同业分位 100 表示风险最高。
   note_change:
-    - Change is against the same scoring date a year earlier, in percentage points.
-    - 变动是与一年前同一评分日相比，单位为百分点。
+    - The change in a year is against the model's scoring date a year earlier. Changes are in percentage points.
+    - 较一年前变动以一年前的模型评分日为基准。变动的单位均为百分点。
   note_reasons:
-    - Reasons are the inputs that raise the model's score most. They explain the model, and are not proof of cause.
-    - 原因是最能推高模型评分的指标。它们解释的是模型，并不证明因果关系。
+    - Reasons are the topics that raise the model's score most, each told by a figure that stands out. They explain the model, and are not proof of cause.
+    - 原因是最能推高模型评分的几类因素，每类以一项突出的指标说明。它们解释的是模型，并不证明因果关系。
   caution_simulated:
     - These firms, or the model's training data, are simulated. Nothing here says how the model does on a real market.
     - 这些公司或模型的训练数据是模拟的，不能说明模型在真实市场上的表现。
@@ -90,23 +90,15 @@ words:
   column_industry: [Industry, 行业]
   column_fiscal_year: [Fiscal year, 会计年度]
   column_risk: [Risk, 风险]
-  column_within_1y: [Within 1 year, 1 年内]
-  column_within_2y: [Within 2 years, 2 年内]
-  column_within_3y: [Within 3 years, 3 年内]
-  column_within_4y: [Within 4 years, 4 年内]
-  column_within_5y: [Within 5 years, 5 年内]
-  column_hazard_1y: [In year 1, 第 1 年]
-  column_hazard_2y: [In year 2, 第 2 年]
-  column_hazard_3y: [In year 3, 第 3 年]
-  column_hazard_4y: [In year 4, 第 4 年]
-  column_hazard_5y: [In year 5, 第 5 年]
+  column_within: ["By the end of {year}", "至 {year} 年末"]
+  column_hazard: ["In {year} alone", "{year} 年当年"]
   column_grade: [Grade, 等级]
   column_alert: [Alert, 预警]
   column_peer_percentile: [Peer percentile, 同业分位]
   column_previous_risk: [Risk a year ago, 一年前风险]
-  column_change: [Change, 变动]
+  column_change: [Change in a year, 较一年前变动]
   column_previous_grade: [Grade a year ago, 一年前等级]
-  column_triggers: [Exchange triggers met, 已触及的风险警示情形]
+  column_triggers: [Tests failed, 已触及的风险警示情形]
   column_reason_1: [First reason, 原因一]
   column_reason_2: [Second reason, 原因二]
   column_reason_3: [Third reason, 原因三]
