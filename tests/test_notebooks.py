@@ -33,7 +33,7 @@ def test_the_tour_shows_tables_and_a_plot(out):
         for output in outputs_of("catalog_tour.ipynb", "OUTPUT_DIR", repr(str(out)))
     ]
     assert any("image/png" in data for data in shown)
-    assert any("peer median" in data.get("text/html", "") for data in shown)
+    assert any("for its peers." in data.get("text/html", "") for data in shown)
 
 
 def test_one_firms_contributions_give_its_risk(out):
