@@ -28,6 +28,11 @@ LIMITS = (*TESTS, "pretax_loss_counts", "grace_years")
 # Given 0, the annual reports to be tested. Given -1, the same firms' reports of a year earlier.
 Reports = Callable[[int], pd.DataFrame]
 
+TESTED_ITEMS = (
+    *("revenue", "pretax_profit", "parent_profit", "recurring_profit"),
+    *("parent_equity", "share_capital", "audit_opinion"),
+)
+
 
 class Rule(Config):
     """The tests applied to annual reports from one fiscal year on. Amounts are in yuan.

@@ -6,7 +6,6 @@ import pytest
 
 from forewarn.errors import ForewarnError
 from forewarn.features.text.config import TextConfig
-from forewarn.indicators import INDICATORS
 from forewarn.research.feature_sets import study_folds
 from forewarn.sources import OwnTable, SourceConfig, read_market
 from forewarn.tables import KEY
@@ -80,7 +79,7 @@ def test_a_saved_text_model_scores_a_folder_without_documents(made, tmp_path):
         "sentiment": made["sentiment"][:0],
         "text": made["tokens"][:0],
     }
-    X = model.inputs(made["indicators"].tail(20), tables, INDICATORS)
+    X = model.inputs(made["indicators"].tail(20), tables)
     assert model.fits[3][:-1].transform(X)["text__tokens__t0__missing"].all()
     assert len(np.unique(model.fits[3].predict_proba(X)[:, 1])) == 20
 

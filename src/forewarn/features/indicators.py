@@ -76,7 +76,7 @@ def triggers(
     """For each row, which of the exchange's tests its annual report fails."""
     facts = _facts(rows, firms)
     limits = limits_in_force(rules, facts["board"], rows["fiscal_year"], rows["scored_on"])
-    return failed_tests(limits, lambda k: reports.report(k, 12), facts["years_listed"])
+    return failed_tests(limits, reports.tested, facts["years_listed"])
 
 
 def indicator_table(
@@ -99,7 +99,7 @@ def indicator_table(
     failed, on_board = triggers(rows, reports, market.firms, rules), facts["board"].notna()
     next_limits = less_exemptions(
         limits_in_force(rules, facts["board"], rows["fiscal_year"] + 1, rows["scored_on"]),
-        lambda k: reports.report(k + 1, 12),
+        lambda k: reports.tested(k + 1),
         facts["years_listed"] + 1,
     )
     vendor = market.ratios.assign(fiscal_year=market.ratios["period_end"].dt.year.astype("int64"))

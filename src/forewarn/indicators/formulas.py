@@ -83,13 +83,16 @@ class Formulas(dict[str, Any]):
         self._indicators, self._supplied = indicators, supplied
         self._keys = pd.MultiIndex.from_frame(rows[KEY])
         self._earlier: dict[int, np.ndarray] = {}
-        super().__init__(tables | self._functions())
+        super().__init__(tables)
 
     def __missing__(self, name: str) -> Any:
         if name in ITEMS:
             return self._reports.annual[name]
         if name in VIEWS:
             return getattr(self._reports, name)
+        # Kept in here, the methods would make a cycle that holds every table in memory.
+        if name in _FUNCTIONS:
+            return self._functions()[name]
         if name not in self._indicators:
             return self._supplied[name]
         self[name] = self._compute(self._indicators[name])

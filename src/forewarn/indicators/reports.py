@@ -1,10 +1,14 @@
 """The statements that are public on each firm-year's scoring date."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from pandas.api.extensions import take
 
+from forewarn.rules import TESTED_ITEMS
 from forewarn.tables import FLOW_ITEMS, ITEMS, date_in_year
 
 # An item that the source lacks follows from others. Earlier entries may feed later ones.
@@ -28,10 +32,15 @@ def scoring_dates(fiscal_year: pd.Series, scoring_date: str) -> pd.Series:
 
 def with_identities(statements: pd.DataFrame) -> pd.DataFrame:
     """Every item, derived from others where the source lacks it."""
-    items = statements.reindex(columns=list(ITEMS))
+    given = {name: statements.get(name, np.nan) for name in ITEMS}
+    items = pd.DataFrame(given, statements.index, copy=False)
     for item, identity in IDENTITIES.items():
         items[item] = items[item].fillna(items.eval(identity, engine="python"))
     return items
+
+
+def _period(firm: np.ndarray, year: np.ndarray, month: ArrayLike) -> np.ndarray:
+    return (firm * 10_000 + year) * 100 + np.asarray(month)
 
 
 class PublicReports:
@@ -48,25 +57,35 @@ class PublicReports:
         self._keys, self._through = rows, through
         self._scored_on = rows["scored_on"].to_numpy()
         self._available_on = statements["available_on"].to_numpy()
+        self._items = {
+            name: own.to_numpy(float) for name, own in with_identities(statements).items()
+        }
+        # A firm's period as one number, which is far quicker to look up than a triple.
+        firm, firms = pd.factorize(statements["firm_id"])
         ends = statements["period_end"].dt
-        self._periods = pd.MultiIndex.from_arrays([statements["firm_id"], ends.year, ends.month])
-        items = with_identities(statements)
-        # Position -1, which means "no such report", reads this last row of blanks.
-        self._values = np.vstack([items.to_numpy(float), np.full(len(ITEMS), np.nan)])
+        self._periods = pd.Index(_period(firm, ends.year.to_numpy(), ends.month.to_numpy()))
+        self._firm = firms.get_indexer(rows["firm_id"])
 
-    def _positions(self, years_later: int, month: int | np.ndarray) -> np.ndarray:
-        months = np.broadcast_to(month, len(self._keys))
-        wanted = [self._keys["firm_id"], self._keys["fiscal_year"] + years_later, months]
-        found = self._periods.get_indexer(pd.MultiIndex.from_arrays(wanted))
+    def _positions(self, years_later: ArrayLike, month: ArrayLike) -> np.ndarray:
+        """Where each row's report stands among the statements, or -1."""
+        year = self._keys["fiscal_year"].to_numpy(int) + np.asarray(years_later)
+        found = self._periods.get_indexer(_period(self._firm, year, month))
         exists = found >= 0
         late = self._available_on[found[exists]] > self._scored_on[exists]
         found[np.flatnonzero(exists)[late]] = -1
         return found
 
-    def report(self, years_later: int, month: int | np.ndarray) -> pd.DataFrame:
+    def report(
+        self, years_later: ArrayLike, month: ArrayLike, items: Sequence[str] = ITEMS
+    ) -> pd.DataFrame:
         """The report for the period ending in ``month`` of the fiscal year plus ``years_later``."""
-        values = self._values[self._positions(years_later, month)]
-        return pd.DataFrame(values, index=self._keys.index, columns=ITEMS, copy=False)
+        found = self._positions(years_later, month)
+        values = {name: take(self._items[name], found, allow_fill=True) for name in items}
+        return pd.DataFrame(values, self._keys.index, copy=False)
+
+    def tested(self, years_later: ArrayLike) -> pd.DataFrame:
+        """As much of an annual report as the exchanges' tests read."""
+        return self.report(years_later, 12, TESTED_ITEMS)
 
     @cached_property
     def latest_month(self) -> np.ndarray:

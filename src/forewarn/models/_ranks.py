@@ -24,8 +24,9 @@ def normal_scores(X: np.ndarray, knots: np.ndarray) -> np.ndarray:
     Tied knots share their mean score, so that a flag becomes two sensible values.
     """
     scores, heights = np.array(X, float, order="F"), _HEIGHTS[knots.shape[1]]
-    for column, own in zip(scores.T, knots, strict=True):
-        distinct, tie, count = np.unique(own, return_inverse=True, return_counts=True)
-        column[:] = np.interp(column, distinct, np.bincount(tie, heights) / count)
+    tie = (np.diff(knots, prepend=-np.inf) > 0).cumsum() - 1
+    shared = (np.bincount(tie, np.tile(heights, len(knots))) / np.bincount(tie))[tie]
+    for column, own, height in zip(scores.T, knots, shared.reshape(knots.shape), strict=True):
+        column[:] = np.interp(column, own, height) if own[0] < own[-1] else height[0]
     scores[np.isnan(scores)] = 0
     return scores

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from forewarn.indicators.reports import PublicReports, scoring_dates
-from forewarn.rules import Reports, Rule, failed_tests, limits_in_force
+from forewarn.rules import TESTED_ITEMS, Reports, Rule, failed_tests, limits_in_force
 from forewarn.tables import KEY, QUALIFIED, Provenance
 
 # A loss beyond this share of assets counts as trouble.
@@ -96,7 +96,8 @@ def _as_first_known(annual: pd.DataFrame, keys: pd.DataFrame, scoring_date: str)
         annual, rows.assign(scored_on=scoring_dates(rows["fiscal_year"], scoring_date))
     )
     late = keys["known_from"] - keys["fiscal_year"]
-    return cache(lambda years_later: public.report(years_later - late, 12))
+    items = [*TESTED_ITEMS, "total_assets", "market_value"]
+    return cache(lambda years_later: public.report(years_later - late, 12, items))
 
 
 def _in_trouble(report: pd.DataFrame) -> pd.Series:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, cast
 
+import pyarrow as pa
 from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog, MemoryDataset
 from kedro.pipeline import Node, Pipeline
@@ -138,6 +139,8 @@ class RunHooks:
 
     @hook_impl
     def before_node_run(self, node: Node) -> None:
+        # Arrow keeps the memory of the tables that it has read, and NumPy cannot reuse it.
+        pa.default_memory_pool().release_unused()
         self._run.node_seconds[node.name] = -time.perf_counter()
 
     @hook_impl

@@ -168,7 +168,7 @@ def _changed(reports: pd.DataFrame, change: Change) -> pd.DataFrame:
 
 def with_changes(market: Market, rows: pd.DataFrame, changes: list[Change]) -> Market:
     """The market as if the annual reports behind ``rows`` had shown the changes."""
-    statements, years = market.statements.copy(), rows.set_index("firm_id")["fiscal_year"]
+    statements, years = market.statements, rows.set_index("firm_id")["fiscal_year"]
     for change in changes:
         if change.firm_id not in years:
             raise ForewarnError(
@@ -184,7 +184,7 @@ def with_changes(market: Market, rows: pd.DataFrame, changes: list[Change]) -> M
                 f"A what-if needs statement items, and {change.firm_id} has only ratios."
             )
         reports = _changed(with_identities(own.sort_values("period_end")), change)
-        statements.loc[reports.index, reports.columns] = reports
+        statements = pd.concat([statements.drop(own.index), own.assign(**reports)])
     # A vendor's ratios would win over those from the changed statements.
     ratios = market.ratios
     stale = ratios["firm_id"].isin([change.firm_id for change in changes])

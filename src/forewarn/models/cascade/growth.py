@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from forewarn.models._base import bounded_logit, rising_line
+from forewarn.models._base import base_log_odds, bounded_logit, rising_line
 from forewarn.models._sampling import draw_rows
 from forewarn.models.cascade.members import (
     BoosterSettings,
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 # Large members join if a quick one cuts the first round's loss by this share.
 LARGE_GAIN = 0.05
+# Nor are they tried once the loss is under this share of the base rate's, as little is left to cut.
+NEARLY_SOLVED = 0.25
 QUICK = {"n_estimators": 25, "learning_rate": 0.2}
 # How hard the members' weights are held to their starting values.
 WEIGHT_PENALTY = 30
@@ -144,14 +146,16 @@ class Growth:
 
     def _wants_more(self, trainers: dict[str, Trainer], first_round: list[Trained]) -> bool:
         """Whether a quick booster of large trees adds to the small ones in the first round."""
+        small = np.column_stack([own for _, own in first_round]) @ self._shares()
+        alone, blind = self._loss(0, small), np.full(len(small), base_log_odds(self._pool.rows.y))
+        if alone < NEARLY_SOLVED * self._loss(0, blind):
+            return False
         trainer = trainers[BASE]
         assert isinstance(trainer, BoosterTrainer)
-        large = large_booster(trainer.X.shape[1])
-        quick = trainer.with_trees(large.model_copy(update=QUICK))
+        quick = trainer.with_trees(large_booster(trainer.X.shape[1]).model_copy(update=QUICK))
         ((_, probe),) = self._round(0, {BASE: quick}, [BASE])
-        small = np.column_stack([own for _, own in first_round]) @ self._shares()
         with_large = min(self._loss(0, (small + probe) / 2), self._loss(0, probe))
-        return with_large < (1 - LARGE_GAIN) * self._loss(0, small)
+        return with_large < (1 - LARGE_GAIN) * alone
 
     def _out_of_bag(self, rounds: list[list[Trained]]) -> np.ndarray:
         """Each row's mean log-odds over the rounds that it sat out, by position."""

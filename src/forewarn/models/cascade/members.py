@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import lightgbm as lgb
@@ -60,16 +61,21 @@ class ConstantMember:
 
 
 class BoosterMember:
-    """A LightGBM model, stored as LightGBM's own text."""
+    """A LightGBM model, stored as LightGBM's own text and parsed only if it is asked."""
 
     def __init__(self, booster: lgb.Booster, offset: float) -> None:
         self.booster, self.offset = booster, offset
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {"text": self.booster.model_to_string(), "offset": self.offset}
+    @cached_property
+    def text(self) -> str:
+        return self.booster.model_to_string()
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.booster, self.offset = lgb.Booster(model_str=state["text"]), state["offset"]
+    @cached_property
+    def booster(self) -> lgb.Booster:
+        return lgb.Booster(model_str=self.text)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"text": self.text, "offset": self.offset}
 
     def log_odds(self, X: np.ndarray) -> np.ndarray:
         return np.asarray(self.booster.predict(X, raw_score=True, num_threads=1)) + self.offset
@@ -88,7 +94,9 @@ class LinearMember:
         self.knots, self.slopes, self.intercept = knots, slopes, intercept
 
     def log_odds(self, X: np.ndarray) -> np.ndarray:
-        return self.contributions(X).sum(axis=1)
+        used = self.slopes != 0
+        terms = normal_scores(X[:, used], self.knots[used]) * self.slopes[used]
+        return terms.sum(axis=1) + self.intercept
 
     def contributions(self, X: np.ndarray) -> np.ndarray:
         terms = normal_scores(X, self.knots) * self.slopes
