@@ -15,7 +15,7 @@ from forewarn.research.ablation import ablate
 from forewarn.research.config import AblationConfig
 from forewarn.research.paired import delong, finding, paired_differences
 from forewarn.research.variables import choose_variables
-from forewarn.tables import Provenance
+from forewarn.tables import KEY, Provenance
 from forewarn.watchlist.training import Trainer
 from tests.in_memory import compute
 
@@ -216,3 +216,15 @@ def test_names_stand_for_ids_sets_groups_signals_and_feature_sets(demo):
 )
 def test_horizons(of_run, config, event, expected):
     assert AblationConfig(**config).tested_horizons(of_run, Provenance(event=event)) == expected
+
+
+def test_k_means_labels_can_be_ablated(demo):
+    """Earlier years' clusters put firms at risk that the final clusters do not."""
+    names = ["outcomes", "folds", "target"]
+    settings = {"horizons": 1, "labels": {"source": "kmeans"}, "backtest": {"first_year": 2020}}
+    made = compute(names, demo["market"], **settings)
+    at_risk = pd.MultiIndex.from_frame(made["outcomes"][KEY])
+    assert not pd.MultiIndex.from_frame(made["folds"][KEY]).isin(at_risk).all()
+    found = _ablate(demo | made, variables="noise")
+    assert found.tests["events"].item() > 0
+    assert found.differences["difference"].notna().all()

@@ -251,7 +251,9 @@ def ablate(
     plan = _plan(folds, _known_rows(variables, tables), config, matching)
     seeds = range(trainer.seed, trainer.seed + config.seeds)
     trainers = [replace(trainer, seed=seed, final_fits=False) for seed in seeds]
-    inputs = partial(model_inputs, rows=outcomes, tables=tables, known=indicators)
+    # An earlier year's K-means clusters can put firms at risk that the final ones do not.
+    rows = pd.concat([outcomes[KEY], plan[KEY].drop_duplicates()])
+    inputs = partial(model_inputs, rows=rows, tables=tables, known=indicators)
     scores = pd.concat(
         backtest_rows(part, alerts)
         for name, entry in entries.items()
