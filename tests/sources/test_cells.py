@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forewarn.sources.formats import cells
+from forewarn.sources.layouts.fields import opinion
+from forewarn.tables import CLEAN, EMPHASIS, QUALIFIED
 
 SEEDED = settings(derandomize=True, max_examples=30, deadline=None, database=None)
 
@@ -84,3 +86,17 @@ def test_day_and_month_order_is_proved_or_asked_for():
 def test_impossible_dates_are_refused(text):
     with pytest.raises(cells.CellError, match="is not a date"):
         dates(text)
+
+
+@pytest.mark.parametrize(
+    ("wording", "grade"),
+    [
+        ("标准的无保留意见", CLEAN),
+        ("标准无保留意见的审计报告", CLEAN),
+        ("带强调事项段的无保留意见", EMPHASIS),
+        ("非标准无保留意见", EMPHASIS),
+        ("保留意见的审计报告", QUALIFIED),
+    ],
+)
+def test_an_opinion_is_graded_however_it_is_worded(wording, grade):
+    assert opinion(wording) == grade

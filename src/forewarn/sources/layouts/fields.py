@@ -32,7 +32,7 @@ DISCLAIMER = "无法|拒绝|disclaim|unable"
 # Tried in order, because 保留意见 is part of 无保留意见.
 OPINIONS = {
     f"否定|adverse|{DISCLAIMER}": ADVERSE_OR_DISCLAIMED,
-    "^(标准)?无保留(审计)?(意见)?$|^(standard )?unqualified( opinion)?$": CLEAN,
+    "^(标准的?)?无保留(意见|审计|报告|的)*$|^(standard )?unqualified( opinion)?$": CLEAN,
     "无保留|unqualified": EMPHASIS,
     "保留|qualified": QUALIFIED,
 }
