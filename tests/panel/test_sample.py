@@ -58,7 +58,7 @@ def test_unknown_codes_are_returned_and_logged(tmp_path, caplog):
         ("firms.csv", "AAPL\n", "look like 000001"),
         ("firms.csv", "651,100\n600000,2\n", "2 columns that could hold"),
         ("firms.docx", "000651", "must be a csv"),
-        ("firms.xlsx", "000651", "cannot be read"),
+        ("firms.xlsx", "PK\x03\x04 cut short", "cannot be read"),
     ],
 )
 def test_a_bad_list_is_refused(tmp_path, name, text, message):

@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from python_calamine import CalamineWorkbook
 
 from forewarn.errors import ForewarnError
 from forewarn.sources.simulation import DemoConfig, write_demo_market
@@ -22,7 +23,9 @@ def test_the_seed_decides_every_byte(tmp_path):
 
 def test_xlsx_has_three_header_rows(tmp_path):
     write_demo_market(tmp_path, small(file_format="xlsx"))
-    sheet = pd.read_excel(tmp_path / "FS_Combas.xlsx", dtype=object, engine="calamine")
+    book = CalamineWorkbook.from_path(tmp_path / "FS_Combas.xlsx")
+    header, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    sheet = pd.DataFrame(rows, columns=header)
     assert sheet["Stkcd"].head(3).tolist() == ["证券代码", "没有单位", "000001"]
     assert sheet["A001000000"].head(2).tolist() == ["资产总计", "元"]
 
