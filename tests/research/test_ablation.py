@@ -221,7 +221,7 @@ def test_horizons(of_run, config, event, expected):
 def test_k_means_labels_can_be_ablated(demo):
     """Earlier years' clusters put firms at risk that the final clusters do not."""
     names = ["outcomes", "folds", "target"]
-    settings = {"horizons": 1, "labels": {"source": "kmeans"}, "backtest": {"first_year": 2020}}
+    settings = {"horizons": 1, "labels": {"source": "kmeans"}, "backtest": {"first_year": 2014}}
     made = compute(names, demo["market"], **settings)
     at_risk = pd.MultiIndex.from_frame(made["outcomes"][KEY])
     assert not pd.MultiIndex.from_frame(made["folds"][KEY]).isin(at_risk).all()
