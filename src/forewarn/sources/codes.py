@@ -2,8 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 BOARDS = {
     ("SSE", "main"): r"60[0135]\d{3}",
@@ -41,6 +45,12 @@ def stock_code(text: str) -> str:
     exchange, code = match[1] or match[3] or "", match[2].zfill(6)
     is_index = code.startswith("000") and re.fullmatch(_SHANGHAI, exchange)
     return text if is_index else code
+
+
+def among(firm_id: pd.Series, others: Collection[str]) -> pd.Series:
+    """``isin``, which for text converts the ``others`` one at a time and so is 50 times slower."""
+    known = pa.array(others, pa.large_string())
+    return pd.Series(np.array(pc.is_in(pa.array(firm_id), known)), firm_id.index)
 
 
 def listing_place(firm_id: pd.Series) -> pd.DataFrame:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forewarn.sources.annual_reports import ReportName, are_pointers
-from forewarn.sources.codes import stock_code
+from forewarn.sources.codes import among, stock_code
 from forewarn.sources.formats.cells import map_distinct
 from forewarn.sources.layouts.layout import PERIOD, Layout, Role, Tables
 from forewarn.sources.screening import fiscal_years
@@ -117,7 +117,7 @@ def _screen(
         rows = rows.assign(firm_id=map_distinct(rows["firm_id"], stock_code, "str"))
         rows = selection.drop(name, rows, rows["period_end"].dt.month != 12, "interim period")
     rows = rows.assign(period_end=date_in_year(fiscal_years(rows["period_end"]), "12-31"))
-    rows = selection.drop(name, rows, ~rows["firm_id"].isin(firms), "firm without statements")
+    rows = selection.drop(name, rows, ~among(rows["firm_id"], firms), "firm without statements")
     rows = rows.sort_values("published_on", kind="stable")
     if layout is REPORTS:
         again = rows.duplicated(PERIOD)

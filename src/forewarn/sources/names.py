@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from forewarn.sources.codes import among
 from forewarn.sources.events.st_labels import is_historical
 from forewarn.sources.layouts.layout import Role, Tables, with_role
 from forewarn.tables import as_table
@@ -46,7 +47,7 @@ def build_names(tables: Tables, firms: pd.DataFrame) -> pd.DataFrame:
     for role, read in readers.items():
         for rows in with_role(tables, role).values():
             found = as_table("names", [read(rows)]).dropna()
-            names = pd.concat([names, found[~found["firm_id"].isin(names["firm_id"])]])
+            names = pd.concat([names, found[~among(found["firm_id"], names["firm_id"])]])
     names = names.drop_duplicates(DAY, keep="last").sort_values(DAY, ignore_index=True)
     names = names[names["name"] != names.groupby("firm_id")["name"].shift()]
     listed_on = names[["firm_id"]].merge(firms, how="left")["listed_on"].set_axis(names.index)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from forewarn.errors import ForewarnError
 from forewarn.rules import Rule
-from forewarn.sources.codes import A_SHARE, SIMULATED_A_SHARE
+from forewarn.sources.codes import A_SHARE, SIMULATED_A_SHARE, among
 from forewarn.sources.config import SourceConfig
 from forewarn.sources.documents import build_documents
 from forewarn.sources.events.choice import build_events, labelled_layout, recorded_labels
@@ -174,7 +174,7 @@ def read_events(
     events, provenance = build_events(sources, details), _provenance(parsed, sources)
     periods = periods_of(statements, ratios)
     unobserved = unobserved_years(sources, details, events, periods, provenance.event == "st")
-    labelled = details["firm_id"].isin({firm for labels in sources for firm in labels.covered})
+    labelled = among(details["firm_id"], {firm for labels in sources for firm in labels.covered})
     firms = details.drop(columns="left_on").assign(labelled=labelled)
     return events, unobserved, firms, provenance, selection.to_frame()
 

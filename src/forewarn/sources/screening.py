@@ -1,13 +1,14 @@
 """Which rows of a table are kept: A-shares, consolidated, at quarter ends, once each."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from forewarn.errors import ForewarnError
 from forewarn.sources.codes import B_SHARE, stock_code
-from forewarn.sources.formats.cells import map_distinct
 from forewarn.sources.layouts.layout import OWN, PERIOD, Layout, Role
 from forewarn.sources.layouts.own import as_one_year
 from forewarn.sources.scale import check_year_to_date
@@ -37,7 +38,7 @@ def screen(
     if not (codes or layout.quarterly) and "period_end" in rows:
         rows = _as_fiscal_years(layout, rows, selection)
     if "period_end" not in rows:
-        rows = selection.drop(layout.name, rows, rows.duplicated(), "repeated row")
+        rows = selection.drop(layout.name, rows, _repeated(rows), "repeated row")
     else:
         rows = _periods(layout, rows, selection)
         if layout.role is not Role.YEARLY_NAMES:  # Names are judged file by file.
@@ -50,11 +51,21 @@ def screen(
     return layout.derive(rows) if layout.derive else rows
 
 
+def _repeated(rows: pd.DataFrame) -> pd.Series:
+    """Comparing whole rows is slow, and few dated ones share their firm and day."""
+    if "date" in rows and not (same_day := rows.duplicated(["firm_id", "date"])).any():
+        return same_day
+    return rows.duplicated()
+
+
 def _a_shares(name: str, rows: pd.DataFrame, codes: str, selection: Selection) -> pd.DataFrame:
-    rows = rows.assign(firm_id=map_distinct(rows["firm_id"], stock_code, "str"))
-    rows = selection.drop(name, rows, rows["firm_id"].str.fullmatch(B_SHARE), "B-share")
-    odd = ~rows["firm_id"].str.fullmatch(codes)
-    return selection.drop(name, rows, odd, "not an A-share code")
+    positions, written = pd.factorize(rows["firm_id"])
+    code = written.map(stock_code).astype("str")
+    unwanted = {
+        "B-share": code.str.fullmatch(B_SHARE)[positions],
+        "not an A-share code": ~code.str.fullmatch(codes)[positions],
+    }
+    return _without(name, rows.assign(firm_id=code.array.take(positions)), unwanted, selection)
 
 
 def fiscal_years(ends: pd.Series) -> pd.Series:
@@ -109,32 +120,33 @@ def _periods(layout: Layout, rows: pd.DataFrame, selection: Selection) -> pd.Dat
     if "event" in rows:
         rows = _with_interim_events(layout, rows)
     end = rows["period_end"].dt
-    about = rows.reindex(columns=["scope", "currency"]).astype("str")
-    rows = rows.drop(columns=[*about, "report"], errors="ignore")
     unwanted = {
-        "parent company only": about["scope"].fillna("A") != "A",
-        "not in yuan": about["currency"].fillna("CNY") != "CNY",
+        "parent company only": "scope" in rows and rows["scope"].fillna("A") != "A",
+        "not in yuan": "currency" in rows and rows["currency"].fillna("CNY") != "CNY",
         "opening figures dated 1 January": end.is_year_start,
         "not a quarter end": ~end.is_quarter_end,
     }
-    keep = _kept(layout.name, unwanted, np.ones(len(rows), dtype=bool), selection)
-    check_year_to_date(rows.filter([*PERIOD, "revenue", "total_revenue"])[keep])
+    rows = rows.drop(columns=["scope", "currency", "report"], errors="ignore")
+    rows = _without(layout.name, rows, unwanted, selection)
+    check_year_to_date(rows)
     dates = [] if layout.role is Role.PUBLICATION else ["published_on"]
     unwanted = {
-        "interim period": (end.month != 12) & (layout.role in ANNUAL),
+        "interim period": layout.role in ANNUAL and rows["period_end"].dt.month != 12,
         "no values": rows.drop(columns=[*PERIOD, *dates], errors="ignore").isna().all(axis=1),
     }
-    return rows[_kept(layout.name, unwanted, keep, selection)]
+    return _without(layout.name, rows, unwanted, selection)
 
 
-def _kept(
-    name: str, unwanted: dict[str, pd.Series], keep: np.ndarray, selection: Selection
-) -> np.ndarray:
-    """Count each dropped row under its first reason."""
+def _without(
+    name: str, rows: pd.DataFrame, unwanted: Mapping[str, ArrayLike], selection: Selection
+) -> pd.DataFrame:
+    """Drop the marked rows at one go, and count each under its first reason."""
+    keep = np.ones(len(rows), dtype=bool)
     for reason, marked in unwanted.items():
-        selection.count(name, reason, (marked & keep).sum())
-        keep = keep & ~marked.to_numpy()
-    return keep
+        dropped = keep & np.asarray(marked, dtype=bool)
+        selection.count(name, reason, dropped.sum())
+        keep &= ~dropped
+    return rows if keep.all() else rows[keep]
 
 
 def merge_repeats(layout: Layout, rows: pd.DataFrame, selection: Selection) -> pd.DataFrame:

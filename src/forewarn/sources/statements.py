@@ -38,17 +38,18 @@ def build_reports(tables: Tables, selection: Selection) -> tuple[pd.DataFrame, p
 def _join_periods(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """One row per firm and period. Where two layouts give a field, the earlier layout wins."""
     parts = [part for part in parts if part.shape[1] > len(PERIOD)]
-    keys = pd.concat([NO_PERIODS, *(part[PERIOD] for part in parts)])
+    keys = pd.concat([NO_PERIODS, *(part[PERIOD] for part in parts)], ignore_index=True)
     # Aligning on one number is several times faster than joining on a text and a date.
     keys.index = keys.groupby(PERIOD).ngroup().to_numpy()
     periods = keys[~keys.index.duplicated()].sort_index().reset_index(drop=True)
     fields, start = dict(periods.items()), 0
     for part in parts:
-        aligned = part.drop(columns=PERIOD).set_axis(keys.index[start : start + len(part)])
-        for name, values in aligned.reindex(periods.index).items():
+        rows = keys.index[start : start + len(part)].get_indexer(periods.index)
+        for name, column in part.drop(columns=PERIOD).items():
+            values = pd.Series(column.array.take(rows, allow_fill=True), copy=False)
             fields[name] = fields[name].fillna(values) if name in fields else values
         start += len(part)
-    return pd.DataFrame(fields)
+    return pd.DataFrame(fields, copy=False)
 
 
 def _statements(tables: Tables, selection: Selection) -> pd.DataFrame:
@@ -57,7 +58,7 @@ def _statements(tables: Tables, selection: Selection) -> pd.DataFrame:
     for role, statement in (Role.BALANCE, "balance sheet"), (Role.INCOME, "income statement"):
         if not (found := with_role(tables, role)):
             continue
-        reported = pd.concat(_year_ends(rows) for rows in found.values()).drop_duplicates()
+        reported = pd.concat(map(_year_ends, found.values()), ignore_index=True).drop_duplicates()
         for layout, rows in parts.items():
             if layout.role is not role:
                 alone = rows["period_end"].dt.month == 12
@@ -79,7 +80,7 @@ def _ratios(tables: Tables) -> pd.DataFrame:
     for rows in with_role(tables, *OWN_ROLES).values():
         names = {field: field.removeprefix(OWN) for field in rows if field.startswith(OWN)}
         parts.append(rows[[*PERIOD, *names]].rename(columns=names))
-    ratios = _join_periods(parts)
+    ratios = _join_periods(parts).copy()  # Into one block: there can be thousands of columns.
     # A category that is empty in one part of a table comes out of that part as numbers.
     return ratios.astype({name: "str" for name in ratios if ratios[name].dtype == object})
 
@@ -97,7 +98,7 @@ def _possible_dates(layout: Layout, rows: pd.DataFrame, selection: Selection) ->
 def _with_availability(rows: pd.DataFrame, dated: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """Add ``available_on``: the latest known day of publication, else the statutory deadline."""
     none = NO_PERIODS.assign(published_on=NO_PERIODS["period_end"])
-    published = pd.concat([none, *(part[list(none)] for part in dated)])
+    published = pd.concat([none, *(part[list(none)] for part in dated)], ignore_index=True)
     published = published.groupby(PERIOD, as_index=False).max()
     known = rows[PERIOD].merge(published, how="left")["published_on"]
     available_on = known.fillna(statutory_deadline(rows["period_end"]))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from forewarn.sources.codes import among
 from forewarn.sources.events.own_labels import own_labels
 from forewarn.sources.events.spells import Labels, events_of
 from forewarn.sources.events.st_labels import st_sources
@@ -27,16 +28,16 @@ def recorded_labels(tables: Tables, firms: pd.DataFrame, selection: Selection) -
     chosen: list[Labels] = []
     waiting = firms
     for labels in st_sources(tables, firms, selection):
-        covered = waiting[waiting["firm_id"].isin(labels.covered)]
+        covered = waiting[among(waiting["firm_id"], labels.covered)]
         shortens = any(labels.observed_through < other.observed_through for other in chosen)
         # A source that ends earlier shortens every label, which Beijing alone is not worth.
         if covered.empty or (shortens and (covered["exchange"] == "BSE").all()):
             continue
-        taken = waiting["exchange"].isin(covered["exchange"])
+        taken = waiting["exchange"].isin(covered["exchange"].unique())
         source = labels.source
         if chosen or not taken.all():
             source += f" ({', '.join(sorted(set(covered['exchange'])))})"
-        events = labels.events[labels.events["firm_id"].isin(waiting.loc[taken, "firm_id"])]
+        events = labels.events[among(labels.events["firm_id"], waiting.loc[taken, "firm_id"])]
         chosen.append(
             replace(labels, source=source, events=events, covered=frozenset(covered["firm_id"]))
         )

@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from forewarn.sources.codes import is_flagged
+from forewarn.sources.codes import among, is_flagged
 from forewarn.sources.events.spells import Labels, last_complete_year
 from forewarn.tables import DESIGNATED, LEFT, RESTORED, as_table
 
@@ -122,7 +122,7 @@ def _gaps(labels: Labels, firms: pd.DataFrame, years: range) -> pd.DataFrame:
     for _, group in exchange.groupby(exchange):
         gaps = set(whole)
         if labels.records is not None:
-            dates = labels.records.loc[labels.records["firm_id"].isin(group.index), "date"]
+            dates = labels.records.loc[among(labels.records["firm_id"], group.index), "date"]
             gaps |= set(silent_years(dates, years, IMPOSSIBLE))
         parts.append(_every(group.index, sorted(gaps)))
     return pd.concat(parts)
@@ -159,7 +159,7 @@ def _named_in_distress(
     marked = firms["name"].fillna("").str.replace("退", "").map(is_flagged).astype(bool)
     unexplained = set(firms.loc[marked, "firm_id"]) - set(state.index[state == DESIGNATED])
     last_seen = records.groupby("firm_id")["date"].max().dt.year.reindex(gaps["firm_id"])
-    since = gaps["firm_id"].isin(unexplained) & (gaps["year"] >= last_seen.fillna(0).to_numpy())
+    since = among(gaps["firm_id"], unexplained) & (gaps["year"] >= last_seen.fillna(0).to_numpy())
     return gaps[since].groupby("firm_id")["year"].min()
 
 
@@ -217,7 +217,7 @@ def unobserved_years(
     first_report = annual.groupby("firm_id")["period_end"].min().dt.year
     parts = []
     for labels in sources:
-        covered = firms[firms["firm_id"].isin(labels.covered)]
+        covered = firms[among(firms["firm_id"], labels.covered)]
         if covered.empty or annual.empty:
             continue
         years = range(ST_BEGAN if st else first_report.min() + 1, labels.observed_through + 1)
@@ -225,7 +225,7 @@ def unobserved_years(
         found = dict(_missed_by(labels, covered, years, st, outlived))
         found[VANISHED] = _vanished(firms, events, annual, years)
         parts += [
-            rows[rows["firm_id"].isin(labels.covered)].assign(reason=reason)
+            rows[among(rows["firm_id"], labels.covered)].assign(reason=reason)
             for reason, rows in found.items()
         ]
     table = as_table("unobserved", parts).drop_duplicates(["firm_id", "year"])

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from forewarn.errors import ForewarnError
+from forewarn.sources.codes import among
 from forewarn.sources.events.gaps import IMPOSSIBLE, silent_years
 from forewarn.sources.events.spells import (
     Labels,
@@ -38,9 +39,9 @@ def own_labels(layout: Layout, tables: Tables, firms: pd.DataFrame) -> Labels:
     left = exits(rows, last_year)
     by_firm = layout.timing == "after_last_row"
     if by_firm:
-        failed = rows[rows["firm_id"].isin(states.loc[states["after"], "firm_id"])]
+        failed = rows[among(rows["firm_id"], states.loc[states["after"], "firm_id"])]
         events = exits(failed, rows["period_end"].max().year + 1).assign(kind=DESIGNATED)
-        left = left[~left["firm_id"].isin(events["firm_id"])]
+        left = left[~among(left["firm_id"], events["firm_id"])]
     else:
         events = spell_events(with_state_before(states, healthy_at_first=later), firms)
     years = range(known["period_end"].min().year + 1, last_year + later + 1)
@@ -88,7 +89,7 @@ def _dated_events(layout: Layout, tables: Tables, firms: pd.DataFrame) -> Labels
         years = pd.concat(panels)
         if firms["exchange"].isna().all():  # A-shares have delisting dates.
             left = exits(years, last_complete_year(years.drop_duplicates()["period_end"]))
-            events.append(left[~left["firm_id"].isin(first["firm_id"])])
+            events.append(left[~among(left["firm_id"], first["firm_id"])])
     listed = layout.role is Role.EVENT_LIST
     return Labels(
         f"the column {layout.column('event_on')} of {layout.name}",

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from forewarn.sources.codes import is_flagged
+from forewarn.sources.codes import among, is_flagged
 from forewarn.sources.events.gaps import unrecorded_years
 from forewarn.sources.events.spells import (
     Labels,
@@ -49,7 +49,7 @@ def st_sources(tables: Tables, firms: pd.DataFrame, selection: Selection) -> Ite
 
 def firms_of_covered_exchanges(recorded: pd.Series, firms: pd.DataFrame) -> frozenset[str]:
     """The firms for which a list of events would have had a record, had anything happened."""
-    known = firms["firm_id"].isin(recorded)
+    known = among(firms["firm_id"], recorded)
     share = known.groupby(firms["exchange"], dropna=False).transform("mean")
     return frozenset(firms.loc[share > LEAST_COVERAGE * share.max(), "firm_id"])
 
@@ -104,7 +104,7 @@ def _dated(
     breaks = breaks.assign(gap=_first_gap(breaks, changes["date"]))
     broken = breaks.loc[breaks["gap"].isna(), "firm_id"]
     unseen = breaks[breaks["gap"].notna() & breaks["before"]]
-    lost = changes["firm_id"].isin(broken).sum()
+    lost = among(changes["firm_id"], broken).sum()
     selection.count(layout.name, "firm with a missing record, left unlabelled", lost)
     return Labels(
         source,

@@ -4,6 +4,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -74,7 +75,7 @@ def texts(cells: pd.Series, missing: Iterable[str] = MISSING) -> pd.Series:
     positions, distinct = pd.factorize(cells)
     text = pd.Series(distinct).astype("str").str.replace("\u00a0", " ")
     text = text.str.strip().str.strip("\u200b\ufeff")
-    text = text.str.replace(DRESSED, r"\1\2", regex=True)
+    text = pd.Series(pc.replace_substring_regex(pa.array(text), DRESSED, r"\1\2"), dtype="str")
     text = text.mask(text.str.lower().isin(missing))
     return pd.Series(text.array.take(positions, allow_fill=True), index=cells.index)
 
@@ -140,6 +141,8 @@ def numbers(cells: pd.Series, decimal: str | None, power: np.ndarray | int = 0) 
     """
     if _is_numeric(cells):
         values = cells.to_numpy(float, na_value=np.nan)
+    elif decimal != "," and (plain := _as_floats(cells)) is not None:
+        values = plain
     else:
         values, text = _split(cells)
         text = _plain_numbers(text, cells.index, decimal)
@@ -154,6 +157,14 @@ def numbers(cells: pd.Series, decimal: str | None, power: np.ndarray | int = 0) 
         problem = "is too large to be a real figure. Correct the cell or leave it empty."
         reject(pd.Series(too_large, cells.index), cells, problem)
     return pd.Series(values, cells.index)
+
+
+def _as_floats(cells: pd.Series) -> np.ndarray | None:
+    """The values of a column of text that has nothing but plain numbers, as most have."""
+    with suppress(pa.ArrowInvalid):
+        if cells.dtype == "str":
+            return np.asarray(pa.array(cells).cast(pa.float64()))
+    return None
 
 
 def _plain_numbers(text: pa.Array, rows: pd.Index, decimal: str | None) -> pa.Array:
@@ -200,7 +211,8 @@ def dates(cells: pd.Series, day_first: bool | None) -> pd.Series:
     """Days. A bare year is its 31 December. 31/12/2020 settles the order for its column."""
     text = texts(cells)
     if day_first is None:
-        parts = [match for value in text.dropna().unique() if (match := re.match(YEAR_LAST, value))]
+        distinct = text.dropna().unique().tolist()
+        parts = [match for value in distinct if (match := re.match(YEAR_LAST, value))]
         day_first = next((int(m[1]) > 12 for m in parts if max(int(m[1]), int(m[2])) > 12), None)
     return map_distinct(text, partial(date, day_first=day_first), "datetime64[us]")
 

@@ -23,7 +23,7 @@ from forewarn.sources.formats.workbooks import checked_workbook
 
 TOP_ROWS = 20
 CHUNK_ROWS = 500
-PARQUET, PARQUET_ROWS = b"PAR1", 2000
+PARQUET, PARQUET_ROWS, PARQUET_BYTES = b"PAR1", 2000, 2**24
 ENCODINGS = ["utf_8", "gb18030", "utf_16", "utf_16_le", "cp1252"]
 TEXT_ENDINGS = (".csv", ".tsv", ".txt", ".tab", ".dat", "")
 MARKUP = rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|head|meta|body|table|\?xml)"
@@ -114,11 +114,14 @@ def _typed(name: str, columns: Sequence[str], load: Callable[[list], pd.DataFram
 
 def _parquet(name: str, data: bytes | Path) -> Iterator[Sheet]:
     stream = data if isinstance(data, Path) else pa.BufferReader(data)
-    source = pq.ParquetFile(stream, pre_buffer=False, buffer_size=2**20)
+    source = pq.ParquetFile(stream, pre_buffer=False, buffer_size=2**16)
 
     def load(columns: list[str]) -> pd.DataFrame:
         # In batches, or a column of documents would be copied as its buffer grows.
-        batches = list(source.iter_batches(PARQUET_ROWS, columns=columns))
+        groups = map(source.metadata.row_group, range(source.num_row_groups))
+        size = 1 + sum(group.total_byte_size for group in groups)
+        rows = max(PARQUET_ROWS, source.metadata.num_rows * PARQUET_BYTES // size)
+        batches = list(source.iter_batches(rows, columns=columns, use_threads=False))
         table = pa.Table.from_batches(batches) if batches else source.read(columns)
         return table.to_pandas(ignore_metadata=True)
 

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain, takewhile
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from forewarn.errors import ForewarnError
@@ -188,7 +189,9 @@ class _FieldReader:
             for name, positions in fields.items()
             if not name.startswith(FILTER)
         }
-        return pd.concat({self.name: pd.DataFrame(table)}, names=["file", "row"])
+        codes = [np.zeros(len(body), np.int8), np.arange(len(body))]
+        index = pd.MultiIndex([[self.name], body.index], codes, names=["file", "row"])
+        return pd.DataFrame(table, body.index).set_axis(index)
 
     def _selected(self, layout: Layout, fields: Fields) -> pd.DataFrame:
         """The rows that ``where`` asks for. Case and a code's leading zeros do not count."""

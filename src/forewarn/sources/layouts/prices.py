@@ -14,11 +14,15 @@ STALE_AFTER = pd.Timedelta(days=366)
 
 def _months(raw: pd.Series, day_first: bool | None) -> pd.Series:
     """Days, with a month such as 2020-12 or 202012 as its first."""
+    # Each month is read once: a market has it for thousands of firms.
+    positions, _ = pd.factorize(raw, use_na_sentinel=False)
+    index, raw = raw.index, raw[~pd.Index(positions).duplicated()]
     text = cells.texts(raw).str.replace(r"^(\d{4})\D?(\d\d?)月?$", r"\1-\2-01", regex=True)
     cells.reject(text.str.fullmatch(r"\d{4}"), raw, "is not a month. Write it as 2020-12.")
     # What Excel makes of 2020-12 when it saves a csv file.
     short = pd.to_datetime(text.where(text.str.len() == 6), format="%b-%y", errors="coerce")
-    return cells.dates(text.mask(short.notna()), day_first).fillna(short)
+    days = cells.dates(text.mask(short.notna()), day_first).fillna(short)
+    return days.take(positions).set_axis(index)
 
 
 LAYOUTS = [
@@ -91,7 +95,7 @@ def build_prices(tables: Tables, selection: Selection) -> pd.DataFrame:
 
 def with_market_values(statements: pd.DataFrame, prices: pd.DataFrame) -> pd.DataFrame:
     """The statements, with a missing ``market_value`` taken from the last price of the period."""
-    quoted = prices.dropna(subset="market_value")[[*MONTH, "market_value"]].sort_values("date")
+    quoted = prices[[*MONTH, "market_value"]].dropna().sort_values("date", kind="stable")
     # Where the prices stop for everyone, an older one is no suspended share's last.
     wanted = statements.loc[statements["period_end"].isin(quoted["date"]), PERIOD]
     if wanted.empty:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from forewarn.errors import ForewarnError
+from forewarn.sources.codes import among
 from forewarn.sources.events.gaps import IMPOSSIBLE, silent_years
 from forewarn.sources.formats import cells
 from forewarn.sources.layouts.layout import Layout, Role, Tables, with_role
@@ -69,7 +70,7 @@ def signal_layouts(signals: Iterable[SignalTable]) -> dict[Layout, SignalTable]:
 def _of_known_firms(
     signal: SignalTable, rows: pd.DataFrame, firms: pd.DataFrame, selection: Selection
 ) -> pd.DataFrame:
-    unknown = ~rows["firm_id"].isin(firms["firm_id"])
+    unknown = ~among(rows["firm_id"], firms["firm_id"])
     if not unknown.any():
         return rows
     (file, row), codes = unknown.idxmax(), rows.loc[unknown, "firm_id"].unique()
@@ -106,7 +107,7 @@ def _coverage(signal: SignalTable, dates: pd.Series) -> pd.DataFrame:
 
 def _exchanges(recorded: pd.Series, firms: pd.DataFrame) -> str | None:
     """The exchanges that a table covers, if it plainly leaves one out."""
-    named = firms["firm_id"].isin(recorded)
+    named = among(firms["firm_id"], recorded)
     by_exchange = named.groupby(firms["exchange"]).agg(["sum", "size"])
     absent = by_exchange["sum"] == 0
     share = named.sum() / max(by_exchange.loc[~absent, "size"].sum(), 1)
