@@ -86,3 +86,10 @@ def test_a_position_is_a_value_an_amount_or_a_weight(tmp_path, text, position):
 def test_an_unreadable_position_is_refused(tmp_path):
     with pytest.raises(ForewarnError, match="row 3, column amount: 'lots' is not a number"):
         read(tmp_path, "code,amount\n1,5\n600000,lots")
+
+
+def test_a_brokers_text_file_named_xls_is_read_as_text(tmp_path):
+    text = '资金股份查询\n证券代码\t证券名称\t最新市值\n="000001"\t平安银行\t1200\n合计\t1200'
+    (tmp_path / "holdings.xls").write_bytes(text.encode("gbk"))
+    table = read_portfolio(tmp_path / "holdings.xls", KNOWN)
+    assert rows(table.iloc[:, :3]) == [["000001", True, 1200]]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from forewarn.errors import ForewarnError
 from forewarn.sources import SourceConfig, read_market
+from forewarn.sources.code_lists import read_portfolio
 from tests.sources import vendors
 from tests.sources.markets import dropped, events, seeded, write, xlsx, zipped
 
@@ -192,6 +193,10 @@ def test_beijings_old_codes_join_their_new_ones(tmp_path):
     assert market.firms["firm_id"].tolist() == ["920799"]
     assert market.statements["total_assets"].tolist() == [5, 6, 7]
     assert market.events.empty
+    write(tmp_path, ".holdings.csv", "830799.BJ\n920799\n830000")
+    held = read_portfolio(tmp_path / ".holdings.csv", market.firms)
+    assert held["firm_id"].tolist() == ["920799", "920799", "830000"]
+    assert held["known"].tolist() == [True, True, False]
     write(tmp_path, "back.csv", "旧代码,新代码\n920799,830799")
     with pytest.raises(ForewarnError, match="go round in a circle"):
         read_market(tmp_path)

@@ -11,20 +11,29 @@ from forewarn.sources.layouts.layout import Role, Tables, with_role
 GVKEY_DIGITS = 6
 
 
-def with_one_code(tables: Tables) -> Tables:
-    """Old codes become the new ones of a table of changes, and gvkeys get their zeros back."""
-    if changes := with_role(tables, Role.CODE_CHANGES):
-        latest = _latest_codes(pd.concat(changes.values()))
-        return {
-            layout: _recoded(rows, latest) if "firm_id" in rows else rows
-            for layout, rows in tables.items()
-            if layout not in changes
-        }
-    if compustat.ANNUAL in tables:
-        return {
-            layout: _padded(rows) if "firm_id" in rows else rows for layout, rows in tables.items()
-        }
-    return tables
+def with_one_code(tables: Tables) -> tuple[Tables, dict[str, str]]:
+    """Old codes become the new ones of a table of changes, and gvkeys get their zeros back.
+
+    Also gives the new code of each old one.
+    """
+    changes = with_role(tables, Role.CODE_CHANGES)
+    latest = _latest_codes(pd.concat(changes.values())) if changes else {}
+    tables = {layout: rows for layout, rows in tables.items() if layout not in changes}
+    for layout in [layout for layout, rows in tables.items() if "firm_id" in rows]:
+        if latest:
+            tables[layout] = _recoded(tables[layout], latest)
+        if compustat.ANNUAL in tables:
+            tables[layout] = _padded(tables[layout])
+    return tables, latest
+
+
+def with_former_codes(firms: pd.DataFrame, new_codes: dict[str, str]) -> pd.DataFrame:
+    """Where codes have changed, add each firm's ``former_codes``, parted by spaces."""
+    if not new_codes:
+        return firms
+    former = pd.Series(list(new_codes)).groupby(list(map(stock_code, new_codes.values())))
+    codes = firms["firm_id"].map(stock_code).map(former.agg(" ".join))
+    return firms.assign(former_codes=codes.astype("str"))
 
 
 def _padded(rows: pd.DataFrame) -> pd.DataFrame:

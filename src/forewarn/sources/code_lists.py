@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -16,6 +17,7 @@ from forewarn.sources.formats.grids import DELIMITERS, GRID_SUFFIXES, read_grids
 
 logger = logging.getLogger(__name__)
 
+Known: TypeAlias = Iterable[str] | pd.DataFrame
 MAX_MEGABYTES = 20
 _CODE_TITLE = (
     r"(?i)(?:(?:ts|stock|security|firm|company)[ _]?)?codes?|firm[ _]?id|stkcd|symbol|ticker"
@@ -48,8 +50,15 @@ def _is_row_counter(column: pd.Series) -> bool:
 class _Holdings:
     """Finds the holdings in a grid of cells."""
 
-    def __init__(self, name: str, known_ids: Iterable[str]) -> None:
-        self.name, self.known = name, set(known_ids)
+    def __init__(self, name: str, known_ids: Known) -> None:
+        firms = (
+            known_ids
+            if isinstance(known_ids, pd.DataFrame)
+            else pd.DataFrame({"firm_id": list(known_ids)})
+        )
+        self.name, self.known = name, set(firms["firm_id"].tolist())
+        changed = firms.reindex(columns=["firm_id", "former_codes"]).dropna().to_numpy()
+        self.new_codes = {old: firm for firm, codes in changed for old in codes.split()}
         self.a_share = any(re.fullmatch(A_SHARE, firm) for firm in self.known)
 
     def spell(self, cell: str) -> str:
@@ -59,7 +68,7 @@ class _Holdings:
             return cell
         first = re.split(_SEPARATORS, cell)[0]
         code = stock_code(first) if self.a_share else first
-        return code if code in self.known else cell
+        return code if code in self.known else self.new_codes.get(code, cell)
 
     def spelled(self, cells: pd.Series) -> pd.Series:
         return cells.map(self.spell, na_action="ignore").astype("str")
@@ -161,7 +170,7 @@ def _with_position(sheet: str, holdings: pd.DataFrame) -> pd.DataFrame:
     return holdings
 
 
-def _sheets(path: Path, known_ids: Iterable[str]) -> dict[str, pd.DataFrame]:
+def _sheets(path: Path, known_ids: Known) -> dict[str, pd.DataFrame]:
     """The holdings on each sheet that has any."""
     file, finder = RawFile(str(path), path.read_bytes), _Holdings(str(path), known_ids)
     if not path.is_file():
@@ -183,7 +192,7 @@ def _sheets(path: Path, known_ids: Iterable[str]) -> dict[str, pd.DataFrame]:
     return sheets
 
 
-def read_portfolio(path: Path | str, known_ids: Iterable[str]) -> pd.DataFrame:
+def read_portfolio(path: Path | str, known_ids: Known) -> pd.DataFrame:
     """Every holding in a csv, txt or Excel file, in its order.
 
     Titles, totals and notes are left out. A firm that the file lists twice has two rows.
@@ -193,7 +202,8 @@ def read_portfolio(path: Path | str, known_ids: Iterable[str]) -> pd.DataFrame:
     path
         A list of codes, or a table with a column of them. Every sheet of a workbook is read.
     known_ids
-        The firms of the data. A file that names none of them is an error.
+        The codes of the data, or its ``firms`` table, which also knows their former codes. A file
+        that names none of them is an error.
 
     Returns
     -------
@@ -209,7 +219,7 @@ def read_portfolio(path: Path | str, known_ids: Iterable[str]) -> pd.DataFrame:
     return table[[*first, *table.columns.drop(first)]]
 
 
-def read_firm_codes(path: Path | str, known_ids: Iterable[str]) -> list[str]:
+def read_firm_codes(path: Path | str, known_ids: Known) -> list[str]:
     """The distinct codes of ``read_portfolio``. Those that are not known are also logged."""
     table = pd.concat(
         rows[["firm_id", "known"]] for rows in _sheets(Path(path), known_ids).values()

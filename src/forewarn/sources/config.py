@@ -1,21 +1,17 @@
 """The ``sources`` block of the parameters."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat, model_validator
+from pydantic import ConfigDict, Field, PositiveFloat, model_validator
 
 from forewarn.config import Config
 from forewarn.sources.formats.units import stated_unit
-from forewarn.sources.signal_config import SignalTable
+from forewarn.sources.signal_config import SignalTable, Values
 from forewarn.tables import ITEMS
 
 Timing = Literal["same_year", "next_year", "after_last_row"]
 THRESHOLD = r"^\s*([<>]=?)\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*$"
-Values = Annotated[
-    tuple[str, ...],
-    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
-]
 
 
 def unit_power(unit: str) -> int:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from os.path import commonpath
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -23,12 +23,13 @@ from forewarn.sources.code_changes import with_one_code
 from forewarn.sources.config import OwnTable, SourceConfig
 from forewarn.sources.formats.files import (
     SIMULATED_MARKER,
+    TABLE_ENDINGS,
     RawFile,
     find_files,
     is_simulated,
     opening,
 )
-from forewarn.sources.formats.sheets import FORMATS, Sheet, read_sheets
+from forewarn.sources.formats.sheets import Sheet, read_sheets
 from forewarn.sources.layouts import (
     announcements,
     compustat,
@@ -43,7 +44,7 @@ from forewarn.sources.layouts.batches import Batches
 from forewarn.sources.layouts.extract import NO_FIELDS, extract, why_unknown
 from forewarn.sources.layouts.layout import Layout, Role, Tables, with_role
 from forewarn.sources.layouts.named_statements import StatementShelf
-from forewarn.sources.layouts.own import matches, names_file, own_layouts
+from forewarn.sources.layouts.own import matches, own_layouts
 from forewarn.sources.layouts.signals import signal_layouts
 from forewarn.sources.own_columns import review
 from forewarn.sources.signal_config import SignalTable
@@ -62,6 +63,7 @@ FILES_LISTED = 50
 STATEMENTS = (Role.BALANCE, Role.INCOME, Role.ITEMS)
 # Programs' files have these endings too, so one that is no table is not an error.
 VAGUE_ENDINGS = ("", ".dat")
+NOT_NAMED = "not named by firm and year, as 000001_2019.pdf is"
 NOT_A_TABLE = "not a table format that forewarn reads"
 
 
@@ -73,6 +75,7 @@ class Contents:
     documents: Tables
     files: pd.DataFrame
     simulated: bool
+    new_codes: dict[str, str]
 
 
 class _Entry(NamedTuple):
@@ -100,10 +103,11 @@ def read_folder(folder: Path, config: SourceConfig) -> Contents:
     tables = reader.tables()
     _check_found(folder, config, tables, described, entries)
     simulated = is_simulated(markers, [entry.name for entry in entries if entry.layouts])
-    tables, notes = review(with_one_code(tables), own)
+    tables, new_codes = with_one_code(tables)
+    tables, notes = review(tables, own)
     texts = with_role(tables, Role.DOCUMENTS)
     figures = {layout: rows for layout, rows in tables.items() if layout not in texts}
-    return Contents(figures, texts, _listing(entries, notes), simulated)
+    return Contents(figures, texts, _listing(entries, notes), simulated, new_codes)
 
 
 class _Reader:
@@ -130,12 +134,10 @@ class _Reader:
         """What each sheet of a file gives. An annual report goes on its shelf instead."""
         if "[DES]" in file.name.upper():
             return [_Entry(file.name, "a description, not data")]
-        if named := {
-            k: table for k, table in self._described.items() if names_file(table, file.name)
-        }:
+        if named := {k: own for k, own in self._described.items() if matches(own.file, file.name)}:
             return [self._own_sheet(file, sheet, named) for sheet in read_sheets(file)]
         report = parse_name(file.name) if file.suffix in REPORT_FORMATS else None
-        if file.suffix in (*FORMATS, ".zip") and not (report and has_stock_code(report)):
+        if file.suffix in (*TABLE_ENDINGS, ".zip") and not (report and has_stock_code(report)):
             found = [self._sheet(sheet) for sheet in _sheets(file)]
             if not report or any(entry.note != NO_FIELDS for entry in found):
                 return found or [_Entry(file.name, NOT_A_TABLE)]
@@ -145,9 +147,7 @@ class _Reader:
                 return [_Entry(file.name, problem)]
             self.reports.add(file.name, report, text)
             return []
-        if file.suffix in REPORT_FORMATS:
-            return [_Entry(file.name, "not named by firm and year, as 000001_2019.pdf is")]
-        return [_Entry(file.name, NOT_A_TABLE)]
+        return [_Entry(file.name, NOT_NAMED if file.suffix in REPORT_FORMATS else NOT_A_TABLE)]
 
     def _sheet(self, sheet: Sheet) -> _Entry:
         """Read a sheet from its first row that is a vendor's header or a statement's."""
@@ -281,8 +281,8 @@ def suggest_tables(folder: Path, config: SourceConfig, unused: Sequence[str]) ->
     blocks: list[str] = []
     names, paths = set(unused), {name.rsplit(" [", 1)[0] for name in unused} | set(unused)
     files = find_files(folder, config.max_unpacked_gb)
-    tables = (file for file in files if file.name in paths and file.suffix in FORMATS)
-    for _, file in zip(range(FILES_LISTED), tables, strict=False):
+    tables = (file for file in files if file.name in paths and file.suffix in TABLE_ENDINGS)
+    for file in islice(tables, FILES_LISTED):
         with opening(file.name):
             guesses = [suggestion(file.name, s) for s in _sheets(file) if s.name in names]
         if len(blocks := blocks + [guess for guess in guesses if guess]) >= TABLES_SUGGESTED:
@@ -299,6 +299,11 @@ def _not_found(table: OwnTable | SignalTable, entries: list[_Entry]) -> Forewarn
         f"sources.{block} describes {table.file}, but no such table was found{_notes(entries)}. "
         f"{remedy}"
     )
+
+
+def first_few(names: pd.Series) -> str:
+    more = f" and {len(names) - FILES_NAMED:,} more" if len(names) > FILES_NAMED else ""
+    return ", ".join(names.head(FILES_NAMED)) + more
 
 
 def _notes(entries: list[_Entry]) -> str:

@@ -13,6 +13,7 @@ import pandas as pd
 
 from forewarn.errors import ForewarnError
 from forewarn.rules import Rule
+from forewarn.sources.code_changes import with_former_codes
 from forewarn.sources.codes import A_SHARE, SIMULATED_A_SHARE, among
 from forewarn.sources.config import SourceConfig
 from forewarn.sources.documents import build_documents
@@ -49,6 +50,7 @@ class ParsedTables:
     a_share: bool
     simulated: bool
     counts: pd.DataFrame
+    new_codes: dict[str, str]
 
     def __deepcopy__(self, memo: object) -> Self:
         """Layouts are known by identity, and the documents can fill the memory."""
@@ -117,14 +119,20 @@ def read_tables(
         for layout, rows in contents.tables.items()
     }
     parsed = ParsedTables(
-        tables, contents.documents, config, a_share, contents.simulated, selection.to_frame()
+        tables,
+        contents.documents,
+        config,
+        a_share,
+        contents.simulated,
+        selection.to_frame(),
+        contents.new_codes,
     )
     return parsed, contents.files
 
 
 def read_firms(parsed: ParsedTables) -> tuple[pd.DataFrame, pd.DataFrame]:
     """What the files say of each firm, and ``names``."""
-    details = build_firms(parsed.tables, parsed.a_share)
+    details = with_former_codes(build_firms(parsed.tables, parsed.a_share), parsed.new_codes)
     return details, build_names(parsed.tables, details)
 
 

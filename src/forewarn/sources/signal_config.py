@@ -7,9 +7,11 @@ from pydantic import BeforeValidator, ConfigDict, Field, PositiveInt
 
 from forewarn.config import Config
 
-
-def _as_list(given: object) -> object:
-    return given if isinstance(given, list | tuple) else [given]
+# One value, or a list of them.
+Values = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
+]
 
 
 class SignalTable(Config):
@@ -42,9 +44,7 @@ class SignalTable(Config):
     firm: str
     date: str
     value: str | None = None
-    where: dict[str, Annotated[tuple[str, ...], BeforeValidator(_as_list)]] = Field(
-        default_factory=dict
-    )
+    where: dict[str, Values] = Field(default_factory=dict)
     english: str | None = None
     chinese: str | None = None
     unit: str = ""

@@ -2,28 +2,29 @@
 
 import csv
 import io
+import re
 
 import pandas as pd
 
 from forewarn.sources.formats.cells import texts
-from forewarn.sources.formats.files import RawFile
-from forewarn.sources.formats.sheets import FORMATS, decode
+from forewarn.sources.formats.files import TABLE_ENDINGS, RawFile
+from forewarn.sources.formats.sheets import MARKUP, SIGNATURES, decode, read_sheets
 
-TEXT_SUFFIXES = ("", ".csv", ".tsv", ".txt")
-GRID_SUFFIXES = (*TEXT_SUFFIXES, *FORMATS)
+GRID_SUFFIXES = TABLE_ENDINGS
 DELIMITERS = "\t;|,，"
 
 
 def read_grids(file: RawFile, delimiters: str = DELIMITERS) -> dict[str, pd.DataFrame]:
     """Each sheet's cells as text, indexed by row number, without empty rows and columns."""
-    if file.suffix in TEXT_SUFFIXES:
-        grids = {file.name: _text_grid(decode(file.read(), file.name), delimiters)}
+    data = file.read()
+    if not any(re.match(signature, data) for signature in (*SIGNATURES, MARKUP)):
+        grids = {file.name: _text_grid(decode(data, file.name), delimiters)}
     else:
         grids = {
             sheet.name: pd.concat(
                 [pd.DataFrame(sheet.top[:1]), sheet.cells(0, list(range(len(sheet.top[0]))))]
             )
-            for sheet in FORMATS[file.suffix](file)
+            for sheet in read_sheets(file)
             if sheet.top
         }
     filled = {name: _filled(grid) for name, grid in grids.items() if not grid.empty}

@@ -18,7 +18,7 @@ from scipy.io import arff
 
 from forewarn.errors import ForewarnError
 from forewarn.sources.formats.delimited import DelimitedText
-from forewarn.sources.formats.files import TABLE_ENDINGS, RawFile
+from forewarn.sources.formats.files import RawFile
 from forewarn.sources.formats.workbooks import checked_workbook
 
 TOP_ROWS = 20
@@ -176,4 +176,3 @@ SIGNATURES: dict[bytes, Callable[[str, bytes], Iterator[Sheet]]] = {
     rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01": _stata,
     rb"(?i)(?:\xef\xbb\xbf)?(?:\s|%[^\n]*\n)*+@relation": _arff,
 }
-FORMATS = dict.fromkeys(TABLE_ENDINGS, read_sheets)

@@ -14,7 +14,6 @@ from forewarn.sources.formats import cells
 from forewarn.sources.layouts import compustat, tushare
 from forewarn.sources.layouts.layout import FILTER, OWN, PERIOD, Drop, Layout, Role, normalise
 from forewarn.sources.layouts.lines import year_to_date
-from forewarn.sources.signal_config import SignalTable
 from forewarn.tables import FLOW_ITEMS, date_in_year
 
 FLAT_YEAR_END = pd.Timestamp("2000-12-31")
@@ -171,10 +170,6 @@ def matches(pattern: str, name: str) -> bool:
     path = PurePosixPath(pattern.replace("\\", "/").casefold())
     tail = "/".join(name.casefold().split("/")[-len(path.parts) :])
     return tail == str(path) or fnmatchcase(tail, str(path))
-
-
-def names_file(table: OwnTable | SignalTable, name: str) -> bool:
-    return matches(table.file, name)
 
 
 def as_one_year(rows: pd.DataFrame) -> pd.DataFrame:
