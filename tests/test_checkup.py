@@ -49,3 +49,12 @@ def test_what_would_stop_a_run_is_flagged(tmp_path):
     checkup = check_folder(tmp_path)
     assert checkup.flagged[0].startswith("No annual statements")
     assert checkup.wanted[0].startswith("Balance sheets and income statements")
+
+
+def test_a_part_reported_year_is_flagged(tmp_path):
+    write_statements(tmp_path)
+    assert not any("early or incomplete" in line for line in check_folder(tmp_path).flagged)
+    rows = "\n".join(f"{firm},2020,1,90" for firm in range(1, 19))
+    write(tmp_path, "latest.csv", "Stkcd,Accper,B002000000,A001000000\n" + rows)
+    flagged = check_folder(tmp_path).flagged
+    assert flagged[0].startswith("Fiscal 2020 has 18 annual reports, against 30 in 2019")

@@ -17,11 +17,11 @@ from forewarn.rules import Rule
 from forewarn.sources import SourceConfig, read_market
 from forewarn.sources.events.gaps import year_spans
 from forewarn.sources.events.rule_labels import RULE_SOURCE
-from forewarn.sources.folder import suggest_tables
+from forewarn.sources.events.spells import last_complete_year
+from forewarn.sources.folder import first_few, suggest_tables
 from forewarn.sources.reader import DEFAULT_CONFIG
 from forewarn.tables import DESIGNATED, KEY, Market, periods_of, statutory_deadline
 
-FILES_NAMED = 3
 WIDTH = 100
 
 
@@ -98,11 +98,11 @@ def check_folder(
     """
     market = read_market(Path(folder), sources, rules)
     used = market.files["layout"].notna()
-    flagged = dict(_flagged(market))
+    flagged = dict([*_part_year(market), *_flagged(market)])
     return Checkup(
         recognised=list(_recognised(market.files[used])),
         unused=[
-            f"{_named(files)}: {note}"
+            f"{first_few(files)}: {note}"
             for note, files in market.files[~used].groupby("note")["file"]
         ],
         suggestion=suggest_tables(Path(folder), sources, market.files.loc[~used, "file"].tolist()),
@@ -112,16 +112,11 @@ def check_folder(
     )
 
 
-def _named(files: pd.Series) -> str:
-    more = f" and {len(files) - FILES_NAMED:,} more" if len(files) > FILES_NAMED else ""
-    return ", ".join(files.head(FILES_NAMED)) + more
-
-
 def _recognised(files: pd.DataFrame) -> Iterator[str]:
     for layout, of in files.groupby("layout", sort=False):
         notes = of.loc[of["note"] != "", "note"].dropna().drop_duplicates()
-        noted = f" ({_named(notes)})" if len(notes) else ""
-        yield f"{layout}: {of['rows'].sum():,} rows in {_named(of['file'])}{noted}"
+        noted = f" ({first_few(notes)})" if len(notes) else ""
+        yield f"{layout}: {of['rows'].sum():,} rows in {first_few(of['file'])}{noted}"
 
 
 def _extent(name: str, firm_id: pd.Series, when: pd.Series, years: str = "fiscal") -> Iterator[str]:
@@ -179,6 +174,18 @@ def _findings(market: Market) -> list[quality.Finding]:
         horizon = headline(HORIZONS, about.event == "st")
         found += quality.leak_findings(quality.profile_indicators(own, table, horizon))
     return found + quality.label_findings(table)
+
+
+def _part_year(market: Market) -> Iterator[tuple[str, str]]:
+    ends = periods_of(market.statements, market.ratios)["period_end"]
+    ends = ends[ends.dt.month == 12]
+    if len(ends) and (complete := last_complete_year(ends)) < (last := ends.max().year):
+        firms = ends.dt.year.value_counts()
+        message = (
+            f"Fiscal {last} has {firms[last]:,} annual reports, against {firms[complete]:,} in "
+            f"{complete}, so the download is early or incomplete. Fetch the rest when they are out."
+        )
+        yield "part_year", message
 
 
 def _flagged(market: Market) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ import pandas as pd
 from forewarn.panel.quality import missing_statement
 from forewarn.rules import Rule
 from forewarn.sources import SourceConfig, reader
-from forewarn.sources.folder import FILES_NAMED
+from forewarn.sources.folder import first_few
 from forewarn.sources.simulation import DemoConfig, write_demo_market
 
 logger = logging.getLogger(__name__)
@@ -26,8 +26,7 @@ def read_raw_files(
         logger.info("Reading %s", folder)
         parsed, files = reader.read_tables(folder, sources)
     for note, names in files[files["layout"].isna()].groupby("note")["file"]:
-        more = f" and {len(names) - FILES_NAMED} more" if len(names) > FILES_NAMED else ""
-        logger.warning("Not used: %s%s (%s)", ", ".join(names.head(FILES_NAMED)), more, note)
+        logger.warning("Not used: %s (%s)", first_few(names), note)
     return parsed, files, parsed.counts
 
 
