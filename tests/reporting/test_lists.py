@@ -269,6 +269,13 @@ def test_a_change_gives_a_failed_test_no_risk_or_grade():
     assert not {"risk", "grade"} & set(moved)
 
 
+@pytest.mark.parametrize(("day", "said"), [("2021-03-04", "2021-03-04"), ("2020-12-31", "2020")])
+def test_a_new_event_is_dated_no_finer_than_it_is_known(day, said):
+    then = listed()["market_list"].query("status == 'forecast'").head(1)
+    now = then.assign(status="already in distress", since=pd.Timestamp(day))
+    assert changes(now, as_last_list(then), Words())["detail"].tolist() == [f"Since {said}"]
+
+
 @cache
 def held():
     safe = forecasts(listed())["firm_id"].iloc[-1]

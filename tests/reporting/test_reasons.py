@@ -10,6 +10,7 @@ from forewarn.columns import Column
 from forewarn.indicators import INDICATORS
 from forewarn.indicators.reports import PublicReports
 from forewarn.reporting import reasons
+from forewarn.reporting.peers import Peers
 from forewarn.reporting.sentences import Sentences, risky_sides
 from forewarn.reporting.words import Words, wording
 from forewarn.tables import ITEMS, KEY
@@ -124,7 +125,7 @@ def test_one_firms_drivers_are_those_that_it_has_among_the_whole_market():
 def test_peers_by_hand():
     firms = FIRMS.assign(industry=["steel"] * 10 + ["rare"] * 2 + [None] * 29)
     values = pd.DataFrame({"all": np.arange(41) // 2, "few": [1, 2, 3, *[np.nan] * 35, 7, 8, 9]})
-    peers = reasons.Peers(firms["firm_id"], firms, np.array([10, 2]))
+    peers = Peers(firms["firm_id"], firms, np.array([10, 2]))
     np.testing.assert_allclose(peers.median(values), [[10, 5], [2, 5]])
     np.testing.assert_allclose(peers.percentile(values), [[12 / 41, np.nan], [0.4, 1]])
     np.testing.assert_allclose(peers.percentile(values, ties=0.5)[:, 0], [11.5 / 41, 0.35])

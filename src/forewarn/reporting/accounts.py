@@ -1,6 +1,7 @@
 """A firm's last years and quarters, and its distance from each of the exchange's tests."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,12 @@ BALANCES = ["parent_equity", "cash", "total_liabilities", "short_loans"]
 ANNUAL_BALANCES = ["long_loans", "goodwill"]
 
 
+def among(table: pd.DataFrame, firm_ids: pd.Series) -> np.ndarray:
+    """Which rows are of those firms. For thousands of codes, this is far quicker than ``isin``."""
+    codes, own = pd.factorize(table["firm_id"], use_na_sentinel=False)
+    return (pd.Index(firm_ids.unique()).get_indexer(own) >= 0)[codes]
+
+
 class Accounts:
     """The statements of some firms as they were public on one day.
 
@@ -24,7 +31,7 @@ class Accounts:
 
     def __init__(self, firm_ids: pd.Series, statements: pd.DataFrame, day: str) -> None:
         self._day = pd.Timestamp(day)
-        public = statements["firm_id"].isin(firm_ids) & (statements["available_on"] <= self._day)
+        public = (statements["available_on"] <= self._day) & among(statements, firm_ids)
         year = statements["period_end"].dt.year
         annual = statements["period_end"].dt.month == 12
         last = year.where(public & annual).groupby(statements["firm_id"]).transform("max")
@@ -32,13 +39,14 @@ class Accounts:
         recent = statements[public & (year > last - np.where(annual, PERIODS, 2))]
         rows = recent[["firm_id"]].assign(fiscal_year=last[recent.index], scored_on=self._day)
         self._rows = rows.drop_duplicates(ignore_index=True).astype({"fiscal_year": int})
-        self._reports = PublicReports(recent, self._rows)
+        self._reports = reports = PublicReports(recent, self._rows)
+        self._annual = cache(lambda years_later: reports.report(years_later, 12))
 
     def years(self, words: Words) -> pd.DataFrame:
         """``firm_id``, ``period``, the items and the ``opinion``, from the earliest year."""
         tables = []
         for back in reversed(range(PERIODS)):
-            report = self._reports.report(-back, 12)
+            report = self._annual(-back)
             table = report[[*FLOWS, *BALANCES, *ANNUAL_BALANCES]].assign(
                 opinion=words.opinions(report["audit_opinion"], report["audit_disclaimed"])
             )
@@ -63,7 +71,7 @@ class Accounts:
         interim = table[~table["period"].str.endswith("Q4")].dropna(
             subset=[*FLOWS, *BALANCES], how="all"
         )
-        return table[table["firm_id"].isin(interim["firm_id"].unique())]
+        return table[among(table, interim["firm_id"])]
 
     def _named(self, table: pd.DataFrame, period: pd.Series) -> pd.DataFrame:
         return pd.concat([self._rows["firm_id"], period.rename("period"), table], axis=1)
@@ -79,13 +87,13 @@ class Accounts:
 
         def measured(later: int) -> pd.DataFrame:
             limits = limits_in_force(rules, facts["board"], year + later, self._day)
-            table = distances(limits, lambda k: self._reports.report(k, 12), listed + later)
+            table = distances(limits, self._annual, listed + later)
             own = facts.loc[table.index]
             since = (own["fiscal_year"] + later).to_numpy() if later else np.nan
             return table.assign(firm_id=own["firm_id"].to_numpy(), since=since)
 
         table = pd.concat([measured(0), measured(1)]).drop_duplicates(["firm_id", "test", "limit"])
-        disclaimed = self._reports.annual["audit_disclaimed"].to_numpy()[table.index]
+        disclaimed = self._annual(0)["audit_disclaimed"].to_numpy()[table.index]
         table = table.reset_index(drop=True)
         opinions = words.opinions(table["value"], pd.Series(disclaimed))
         names = {test: words(f"test_{test}") for test in TESTS}

@@ -7,6 +7,7 @@ import pandas as pd
 
 from forewarn.panel.rows import GONE
 from forewarn.panel.status import FORECAST, OVERDUE, TEST_FAILED
+from forewarn.reporting.cells import dates
 from forewarn.reporting.exposure import DISTRESSED
 from forewarn.reporting.watchlist import WATCHED
 from forewarn.reporting.words import Words
@@ -66,8 +67,13 @@ def _kinds(now: pd.DataFrame, then: pd.DataFrame) -> pd.Series:
 
 def _detail(now: dict[Any, Any], then: dict[Any, Any], kind: str, words: Words) -> str:
     if kind in ("designated", "left", "set_apart"):
-        since = "" if pd.isna(now["since"]) else f" ({now['since']:%Y-%m-%d})"
-        return words.phrase(now["status"]) + since
+        status = words.phrase(now["status"])
+        if pd.isna(now["since"]):
+            return status
+        since = dates(pd.Series([now["since"]]))[0]
+        return words(
+            "behind_status" if kind == "set_apart" else "behind_day", status=status, day=since
+        )
     period = now["latest_report"]
     report = words(f"period_{period.month}", year=period.year)
     if kind == "overdue":

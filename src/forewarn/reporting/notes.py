@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from forewarn.indicators import Indicator
 from forewarn.panel.labels import HORIZONS
-from forewarn.reporting.reasons import LEAST_PEERS
+from forewarn.reporting.peers import LEAST_PEERS
 from forewarn.reporting.words import Words
 from forewarn.sources.events.rule_labels import RULE_SOURCE
 from forewarn.watchlist.edition import Edition

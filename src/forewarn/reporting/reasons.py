@@ -1,19 +1,17 @@
-"""A firm's figures beside its peers', and what drives its risk, in words."""
+"""What drives a firm's risk, in words."""
 
 import numpy as np
 import pandas as pd
-from pandas.api.typing import DataFrameGroupBy
 
 from forewarn.columns import FINANCIAL, Column
 from forewarn.features.text.features import TOKENS_COLUMN
 from forewarn.indicators import INDICATORS
+from forewarn.reporting.peers import Peers, market_sides
 from forewarn.reporting.sentences import Sentences, risky_sides
 from forewarn.reporting.topics import formula_names
 from forewarn.reporting.words import Words
 from forewarn.watchlist.explanations import BASELINE, by_group
 
-# A firm in a smaller industry, or in none, is set against the whole market.
-LEAST_PEERS = 10
 REASONS = 3
 REASON_COLUMNS = [f"reason_{place + 1}" for place in range(REASONS)]
 RAISING, LOWERING = 5, 3
@@ -21,61 +19,10 @@ RAISING, LOWERING = 5, 3
 NEGLIGIBLE = 0.02
 # A value stands out if it is in the top or bottom third of its peers.
 _OUTER = 1 / 3
-# With fewer firms, or a weaker correlation, the market does not say which side is the risky one.
-_LEAST_FIRMS, _LEAST_CORRELATION = 30, 0.05
 _GAPS_NAMED = 3
 # The first is the firm's status, and the second is 1 where it does not apply.
 _UNQUOTED = {"tests_failed", "exposed_interim_roa"}
 _TEXTS = ["name", "value", "sentence", "peer_median"]
-
-
-class Peers:
-    """The ranked firms of the same industry. Values are numbers, a row for each of ``firm_ids``.
-
-    With ``rows``, which are positions, only those firms are answered for.
-    """
-
-    def __init__(
-        self, firm_ids: pd.Series | pd.Index, firms: pd.DataFrame, rows: np.ndarray | None = None
-    ) -> None:
-        industry = firms.set_index("firm_id")["industry"].reindex(firm_ids)
-        self.industry = industry.where(industry.map(industry.value_counts()) >= LEAST_PEERS)
-        group = pd.factorize(self.industry)[0]
-        self._rows = np.arange(len(group)) if rows is None else rows
-        self._near = np.flatnonzero(np.isin(group, group[self._rows]))
-        self._group, self._at = group[self._near], np.searchsorted(self._near, self._rows)
-        self._alone = group[self._rows] < 0
-
-    def _industries(self, values: pd.DataFrame) -> DataFrameGroupBy:
-        return values.iloc[self._near].groupby(self._group)
-
-    def median(self, values: pd.DataFrame) -> np.ndarray:
-        """The market's, where few of the industry have a value."""
-        industries = self._industries(values)
-        own = industries.median().where(industries.count() >= LEAST_PEERS / 2)
-        own = own.drop(-1, errors="ignore").reindex(self._group[self._at]).to_numpy()
-        return np.where(np.isnan(own), values.median().to_numpy(), own)
-
-    def percentile(self, values: pd.DataFrame, ties: float = 1) -> np.ndarray:
-        """The share of the peers whose value is no higher. With ``ties`` of 0.5, the mean rank."""
-        ranks = self._industries(values).rank(pct=True, method="max" if ties == 1 else "average")
-        places, market = ranks.to_numpy(float, copy=True)[self._at], values.to_numpy(float)
-        for at, column in enumerate(market.T):
-            known, own = np.sort(column[~np.isnan(column)]), column[self._rows[self._alone]]
-            first, last = np.searchsorted(known, own) + 1, np.searchsorted(known, own, "right")
-            rank = first + ties * (last - first)
-            places[self._alone, at] = np.where(np.isnan(own), np.nan, rank / max(len(known), 1))
-        return places
-
-
-def market_sides(values: pd.DataFrame, risks: pd.Series) -> pd.Series:
-    """For each column, 1 if the risk rises with it across the market, -1 if it falls, or else 0."""
-    ranks = risks.rank()
-    correlation = pd.Series(
-        {name: own.rank().corr(ranks, min_periods=_LEAST_FIRMS) for name, own in values.items()},
-        dtype=float,
-    )
-    return np.sign(correlation).where(correlation.abs() >= _LEAST_CORRELATION, 0)
 
 
 class _Evidence:
@@ -206,7 +153,7 @@ def _described(
     if column in evidence.medians:
         medians, keys = evidence.medians[column][rows], evidence.keys[column][rows]
     names, texts = sentences.names(column, rows), sentences.values(column, rows, values)
-    described = []
+    described: list[tuple[str | None, ...]] = []
     for at, median in enumerate(sentences.words.values(column, medians)):
         said = {"name": names[at], "value": texts[at], "median": median}
         sentence = sentences.write(column, rows[at], keys[at], said) if quoted[at] else None

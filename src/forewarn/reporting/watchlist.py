@@ -16,7 +16,7 @@ from forewarn.panel.status import FORECAST, OVERDUE, TEST_FAILED
 from forewarn.reporting import reasons
 from forewarn.reporting.announced import announced_sentences, signal_titles
 from forewarn.reporting.config import Language
-from forewarn.reporting.reasons import Peers
+from forewarn.reporting.peers import Peers
 from forewarn.reporting.sentences import Sentences
 from forewarn.reporting.words import Words, in_yuan
 from forewarn.rules import TESTS

@@ -179,8 +179,8 @@ words:
     - "It has been in distress before (spells: {value})."
     - 此前曾 {value} 次陷入困境。
   reason_high_one_loss_from_trigger:
-    - One more loss would fail an exchange test. In {year} profit was {parent_profit} on revenue of {revenue}.
-    - 再亏损一年即触及风险警示。{year} 年归母净利润为 {parent_profit}，营业收入为 {revenue}。
+    - A loss this year would fail an exchange test. In {year} profit was {parent_profit} on revenue of {revenue}.
+    - 本年若亏损即触及风险警示。{year} 年归母净利润为 {parent_profit}，营业收入为 {revenue}。
   reason_low_revenue_headroom:
     - Revenue of {trailing_revenue} over the last twelve months is {value} times the exchange's limit.
     - 最近十二个月营业收入 {trailing_revenue}，是交易所标准的 {value} 倍。

@@ -37,6 +37,8 @@ words:
   changed_alert_cleared: [alert cleared, 预警解除]
   changed_grade_better: [grade better, 等级上调]
   behind_report: ["New {report}", "新披露 {report}"]
+  behind_day: ["Since {day}", "自 {day} 起"]
+  behind_status: ["{status}, since {day}", "{status}，自 {day} 起"]
   behind_overdue: ["Nothing published since the {report}", "自 {report}之后未再披露"]
   behind_nothing:
     - No new report. The period covered, the model or other firms' standing changed
