@@ -151,7 +151,7 @@ class Market:
         ``board`` (main, chinext, star or beijing), ``listed_on``, ``financial`` and ``labelled``
         (whether the label source covers the firm). Exchange and board follow from the code and
         are missing outside China. Name and industry are as of the download, so they are for
-        display only.
+        display only. With a mapping of changed codes in the folder, ``former_codes`` too.
     statements
         One row per firm and period, consolidated: ``firm_id``, ``period_end``, ``available_on``
         and every one of ``ITEMS`` as floats, missing where the source has none.

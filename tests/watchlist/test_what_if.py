@@ -95,7 +95,7 @@ def test_changes_are_read_as_people_write_them(tmp_path):
         "1,revenue,-2亿",
     ]
     (tmp_path / "changes.csv").write_text("\n".join(rows), encoding="utf-8-sig")
-    assert read_changes(tmp_path / "changes.csv", pd.Series(["000001"])) == [
+    assert read_changes(tmp_path / "changes.csv", pd.DataFrame({"firm_id": ["000001"]})) == [
         Change("000001", "net_profit", -2e8, False),
         Change("000001", "goodwill", -1, True),
         Change("000001", "revenue", -2e8, False),

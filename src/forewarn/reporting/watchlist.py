@@ -234,5 +234,5 @@ def _only(table: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
 def holdings_in(portfolio: Path | str | None, firms: pd.DataFrame) -> pd.DataFrame:
     """The rows of a portfolio file, or none without one."""
     if portfolio:
-        return read_portfolio(portfolio, firms["firm_id"])
+        return read_portfolio(portfolio, firms)
     return pd.DataFrame({"firm_id": pd.Series(dtype="str"), "known": pd.Series(dtype=bool)})

@@ -75,9 +75,9 @@ def parse_change(firm_id: str, item: object, by: object) -> Change:
     return Change(firm_id, name, number / 100 if relative else number, relative)
 
 
-def read_changes(path: Path, firm_ids: pd.Series) -> list[Change]:
+def read_changes(path: Path, firms: pd.DataFrame) -> list[Change]:
     """From a csv or Excel file with the columns ``code``, ``item`` and ``change``."""
-    table = read_portfolio(path, firm_ids).rename(columns=lambda title: title.strip().lower())
+    table = read_portfolio(path, firms).rename(columns=lambda title: title.strip().lower())
     if not {"item", "change"} <= set(table):
         raise ForewarnError(f"The what-if file {path} needs the columns code, item and change.")
     return [parse_change(*row) for row in table[["firm_id", "item", "change"]].to_numpy()]

@@ -51,7 +51,7 @@ def apply_model(
     market = market_of(inputs)
     if saved:
         check_dated(model, market.provenance.dated)
-    asked = read_changes(score.what_if, market.firms["firm_id"]) if score.what_if else []
+    asked = read_changes(score.what_if, market.firms) if score.what_if else []
     scoring = Scoring(MarketDay(model, market, recipe_of(inputs, steps), text, score.as_of))
     if saved:
         check_inputs(model, scoring.inputs)
