@@ -55,6 +55,7 @@ def test_unknown_codes_are_returned_and_logged(tmp_path, caplog):
     [
         ("firms.csv", None, "is not a file"),
         ("firms.csv", "", "names no firm"),
+        ("firms.csv", "code,item,change\n", "names no firm"),
         ("firms.csv", "AAPL\n", "look like 000001"),
         ("firms.csv", "651,100\n600000,2\n", "2 columns that could hold"),
         ("firms.docx", "000651", "must be a csv"),

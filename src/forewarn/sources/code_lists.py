@@ -113,6 +113,8 @@ class _Holdings:
 
     def _table(self, rows: pd.DataFrame, column: int, header: pd.Series) -> pd.DataFrame:
         """The rows without totals, notes and repeats of the header."""
+        if rows.empty:
+            return pd.DataFrame()
         rows = rows.astype("str")
         codes = self.spelled(rows[column])
         first_cell = rows.bfill(axis=1).iloc[:, 0]
