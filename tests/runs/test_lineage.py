@@ -1,6 +1,10 @@
 import pytest
 
+from forewarn.disk import sha256
 from forewarn.errors import ForewarnError
+from forewarn.features.text.config import TextConfig
+from forewarn.runs.history import changed_inputs
+from forewarn.runs.inputs import named_files
 from forewarn.runs.lineage import find_base, still_valid
 from forewarn.runs.manifest import (
     Manifest,
@@ -63,6 +67,24 @@ def test_a_run_that_does_not_fit_is_refused_even_by_name(tmp_path, difference, n
     run("1", **difference).save(tmp_path)
     with pytest.raises(ForewarnError, match=message):
         find_base(tmp_path, run(), [needed], "1")
+
+
+def test_an_edited_word_list_is_noticed_but_does_not_bar_a_model_of_format_1(tmp_path):
+    def with_words(run_id, words):
+        (path := tmp_path / "negative.txt").write_text(words)
+        files = named_files(TextConfig(word_lists=[path]), "params:text")
+        return run(run_id, other_inputs={name: sha256(file) for name, file in files})
+
+    trained, same, edited = with_words("1", "loss"), with_words("2", "loss"), with_words("3", "bad")
+    trained.save(tmp_path)
+    assert find_base(tmp_path, same, ["model"], None).run_id == "1"
+    with pytest.raises(ForewarnError, match=r"other text\.word_lists"):
+        find_base(tmp_path, edited, ["model"], None)
+    assert changed_inputs(trained, edited) == ["params:text.word_lists.0 is changed"]
+
+    (unhashed := run("1", format_version=1, other_inputs={})).save(tmp_path)
+    assert find_base(tmp_path, same, ["model"], None).run_id == "1"
+    assert changed_inputs(unhashed, same) == []
 
 
 def test_what_follows_from_a_rewritten_dataset_is_not_carried_on():

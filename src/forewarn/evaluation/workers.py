@@ -16,7 +16,7 @@ from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from forewarn.errors import ForewarnError
 
 # Those whose release can change a score.
-_LIBRARIES = (
+LIBRARIES = (
     "factor-analyzer",
     "lightgbm",
     "numpy",
@@ -44,7 +44,7 @@ def code_version() -> str:
     """A hash of forewarn's source, and of the releases of the libraries that it fits with."""
     package = Path(__file__).parents[1]
     sources = sorted([*package.rglob("*.py"), *package.rglob("definitions.csv")])
-    releases = {name + found.version for name in _LIBRARIES for found in distributions(name=name)}
+    releases = {name + found.version for name in LIBRARIES for found in distributions(name=name)}
     text = "".join(path.read_text(encoding="utf-8") for path in sources) + str(sorted(releases))
     return hashlib.sha256(text.encode()).hexdigest()
 

@@ -67,7 +67,7 @@ def compare_runs(output_dir: Path, first: Manifest, second: Manifest) -> pd.Data
 
 def changed_inputs(past: Manifest, run: Manifest) -> list[str]:
     """How the files that ``run`` finds differ from those that the past run read."""
-    then, now = (m.inputs | m.other_inputs for m in (past, run))
+    then, now = (m.inputs | m.other_inputs for m in (past, run.comparable_with(past)))
     return [
         f"{name} is {'new' if name not in then else 'changed' if name in now else 'gone'}"
         for name in sorted({*then, *now})

@@ -11,7 +11,7 @@ def named_files(value: Any, name: str) -> Iterator[tuple[str, Path]]:
     """Every file that a parameter points to, with the dotted name of the setting that holds it."""
     if isinstance(value, Path) and value.is_file():
         yield name, value
-    elif isinstance(value, BaseModel | Mapping | list):
-        parts = enumerate(value) if isinstance(value, list) else dict(value).items()
+    elif isinstance(value, BaseModel | Mapping | list | tuple):
+        parts = enumerate(value) if isinstance(value, list | tuple) else dict(value).items()
         for key, part in parts:
             yield from named_files(part, f"{name}.{key}")

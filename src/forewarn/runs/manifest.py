@@ -1,6 +1,7 @@
 """The record of one run."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from datetime import datetime
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -11,14 +12,12 @@ from pydantic import BaseModel, Field, ValidationError
 from forewarn import __version__
 from forewarn.disk import atomic, is_hidden
 from forewarn.errors import ForewarnError
+from forewarn.evaluation.workers import LIBRARIES
 
 FORMAT_VERSION = 2
 MANIFESTS = Path("08_reporting", "manifest.json")
 FIT_STORE = Path("06_models", "fits")
-PACKAGES = (
-    *("kedro", "pandas", "numpy", "scipy", "scikit-learn", "lightgbm"),
-    *("xgboost", "xgboost-cpu", "torch", "factor-analyzer", "skops"),
-)
+PACKAGES = ("kedro", "skops", "optuna", *LIBRARIES)
 # The catalog's name for the input folder.
 RAW_FILES = "raw_files"
 
@@ -97,7 +96,15 @@ class Manifest(BaseModel):
 
     def differences(self, other: "Manifest", names: Collection[str]) -> list[str]:
         """Those of the ``upstream`` names whose values differ between the two runs."""
+        other = other.comparable_with(self)
         return [name for name in names if self.setting(name) != other.setting(name)]
+
+    def comparable_with(self, past: "Manifest") -> "Manifest":
+        """This run without the hashes that the past one's format did not record."""
+        if past.format_version > 1:
+            return self
+        known = {k: h for k, h in self.other_inputs.items() if "text.word_lists" not in k}
+        return self.model_copy(update={"other_inputs": known})
 
     def save(self, output_dir: Path) -> None:
         with atomic(manifest_path(output_dir, self.run_id)) as scratch:
@@ -157,8 +164,6 @@ def finished_runs(output_dir: Path) -> Iterator[Manifest]:
 def installed_packages() -> dict[str, str]:
     found = {"forewarn": __version__}
     for name in PACKAGES:
-        try:
+        with suppress(PackageNotFoundError):
             found[name] = version(name)
-        except PackageNotFoundError:
-            continue
     return found
