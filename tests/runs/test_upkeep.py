@@ -131,6 +131,16 @@ def test_only_fits_that_the_last_training_did_not_use_are_pruned(tmp_path):
     assert sorted(path.name for path in (tmp_path / FIT_STORE).iterdir()) == ["new", "used"]
 
 
+@pytest.mark.parametrize("status", ["failed", "running"])
+def test_a_first_training_that_was_stopped_keeps_its_fits(tmp_path, status):
+    run(tmp_path, 1, ["statements.parquet"], status=status)
+    (tmp_path / FIT_STORE).mkdir(parents=True)
+    (tmp_path / FIT_STORE / "days of work").touch()
+    delete(prunable(tmp_path, 1))
+    assert left(tmp_path) == {}
+    assert (tmp_path / FIT_STORE / "days of work").exists()
+
+
 def test_a_lock_file_is_no_input(tmp_path):
     (tmp_path / "raw").mkdir()
     (tmp_path / "raw/FS_Combas.xlsx").write_text("data")

@@ -30,7 +30,8 @@ def _newest_models(finished: list[Manifest]) -> list[Stored]:
 def _unused_fits(output_dir: Path, runs: list[Manifest]) -> list[Path]:
     """The stored fits that none of the runs has used. Each use renews a file's time."""
     fitting = [run for run in runs if run.fits or run.status == "running"]
-    since = min((run.started.timestamp() for run in fitting), default=float("inf"))
+    # Without a finished training, the fits may be all that is left of one that was stopped.
+    since = min((run.started.timestamp() for run in fitting), default=0)
     files = (path for path in (output_dir / FIT_STORE).rglob("*") if path.is_file())
     # Some file systems round times to two seconds.
     return [path for path in files if path.stat().st_mtime < since - 2]
