@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from forewarn.errors import ForewarnError
-from forewarn.panel.sample import SampleConfig, read_firm_codes, restrict_sample
+from forewarn.panel.sample import SampleConfig, restrict_sample
+from forewarn.sources.code_lists import read_firm_codes
 
 KNOWN = ["000001", "000002", "000003", "000100", "000651", "600000"]
 WANTED = ["000651", "600000"]
@@ -87,6 +88,16 @@ def test_a_firm_must_be_in_the_industries_and_on_the_list(tmp_path):
     ]
     with pytest.raises(ForewarnError, match="no firm at risk"):
         statuses(industries="C27", firms_file=tmp_path / "firms.txt")
+
+
+def test_a_firm_may_be_listed_under_its_former_code(tmp_path):
+    (tmp_path / "firms.txt").write_text("000001\n830799\n")
+    firms = pd.DataFrame(
+        {"firm_id": ["000001", "000002", "920799"], "former_codes": [None, None, "830799"]}
+    )
+    rows = firms[["firm_id"]].assign(status="at risk", at_risk=True)
+    restricted = restrict_sample(rows, firms, SampleConfig(firms_file=tmp_path / "firms.txt"))
+    assert restricted["at_risk"].tolist() == [True, False, True]
 
 
 def test_an_industry_that_the_data_lacks_is_refused():

@@ -6,23 +6,16 @@ from pathlib import Path
 from typing import Annotated
 
 import pandas as pd
-from pydantic import BeforeValidator, ConfigDict, StringConstraints
+from pydantic import ConfigDict, StringConstraints
 
-from forewarn.config import Config
+from forewarn.config import PLUS_LIST, Config
 from forewarn.errors import ForewarnError
 from forewarn.panel.rows import AT_RISK
 from forewarn.sources.code_lists import read_firm_codes
 
-__all__ = ["SampleConfig", "firms_in_sample", "only_firms", "read_firm_codes", "restrict_sample"]
-
 _NOT_LISTED, _OTHER_INDUSTRY = "not in the list of firms", "in another industry"
 
 _Industry = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-
-
-def _as_list(given: object) -> object:
-    """``--params`` splits on commas, so a list is written there as a+b."""
-    return str(given).split("+") if isinstance(given, str | int) else given or []
 
 
 class SampleConfig(Config):
@@ -34,7 +27,7 @@ class SampleConfig(Config):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    industries: Annotated[tuple[_Industry, ...], BeforeValidator(_as_list)] = ()
+    industries: Annotated[tuple[_Industry, ...], PLUS_LIST] = ()
     firms_file: Path | None = None
 
 
@@ -71,7 +64,7 @@ def restrict_sample(rows: pd.DataFrame, firms: pd.DataFrame, config: SampleConfi
     """The firm-years, with those outside the sample no longer at risk, and ``status`` why."""
     sample = rows
     if config.firms_file:
-        sample = only_firms(sample, read_firm_codes(config.firms_file, firms["firm_id"]))
+        sample = only_firms(sample, read_firm_codes(config.firms_file, firms))
     if config.industries:
         sample = only_firms(sample, _in_industries(firms, config.industries), _OTHER_INDUSTRY)
     if rows["at_risk"].any() and not sample["at_risk"].any():

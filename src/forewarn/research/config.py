@@ -1,23 +1,17 @@
 """The ``ablation`` and ``regression`` parameters. ``docs/research.md`` describes them."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, PositiveInt
+from pydantic import Field, PositiveInt
 
-from forewarn.config import Config
+from forewarn.config import PLUS_LIST, Config
 from forewarn.evaluation.folds import headline
 from forewarn.features.inputs import OWN
 from forewarn.panel.labels import HORIZONS
 from forewarn.tables import Provenance
 
-
-def _split_on_plus(given: Any) -> Any:
-    """``--params`` splits on commas, so a list is written there as a+b."""
-    return [name.strip() for name in given.split("+") if name] if isinstance(given, str) else given
-
-
-Names = Annotated[list[str], BeforeValidator(_split_on_plus)]
+Names = Annotated[list[str], PLUS_LIST]
 TailShare = Annotated[float, Field(ge=0, lt=0.5)]
 
 
@@ -55,8 +49,6 @@ class RegressionConfig(VariableTestConfig):
 
     controls: Names | None = None
     model: Literal["logit", "hazard"] = "logit"
-    effects: (
-        Annotated[list[Literal["year", "industry"]], BeforeValidator(_split_on_plus)] | None
-    ) = None
+    effects: Annotated[list[Literal["year", "industry"]], PLUS_LIST] | None = None
     winsorise: TailShare = 0.01
     parentheses: Literal["std_error", "z"] = "std_error"
