@@ -11,6 +11,7 @@ from forewarn.evaluation.backtest import run_folds
 from forewarn.features.inputs import build_features
 from forewarn.indicators import INDICATORS
 from forewarn.models.building import build_model
+from forewarn.sources.layouts.prices import with_market_values
 from forewarn.tables import KEY
 from tests.in_memory import compute, demo_market, parameters
 
@@ -24,14 +25,23 @@ def market():
     return demo_market(firms=300, first_year=2009, last_year=2019)
 
 
+def priced(market):
+    """Prices reach a score only as the statements' market values, which ingestion sets."""
+    statements = market.statements.assign(market_value=np.nan)
+    return replace(market, statements=with_market_values(statements, market.prices))
+
+
 def scores_of(market, pipeline="cascade", year=YEAR, **settings):
     defaults = {
         "horizons": "1-2",
         "backtest": {"first_year": year, "last_year": year},
         "models": {"cascade": {"settings": QUICK}},
     }
-    name = f"scores_of_{pipeline}"
-    scores = compute([name], market, pipeline, **defaults | settings)[name]
+    names = [f"{kind}_of_{pipeline}" for kind in ("scores", "model", "inputs")]
+    scores, model, X = compute(names, priced(market), pipeline, **defaults | settings).values()
+    # Or the test would prove nothing of the further targets and of prices.
+    assert len(model.fits[2][-1].causes_) == 2
+    assert X["financial__market_capitalisation__t0"].notna().mean() > 0.9
     scores = scores[scores["fiscal_year"] == year]
     return scores.set_index(["horizon", "firm_id"])["probability"]
 
@@ -94,7 +104,8 @@ def test_the_future_changes_no_probability(market, scoring_date):
 def test_the_future_reaches_no_other_system_either(market, system, settings):
     if system == "hybrid":
         pytest.importorskip("torch")
-    entry = {"settings": settings, "features": {"sets": ["financial"]}}
+    features = {"sets": ["financial"], "indicators": ["bp", "market", "market_capitalisation"]}
+    entry = {"settings": settings, "features": features}
     options = {
         "horizons": 2,
         "models": {system: entry},

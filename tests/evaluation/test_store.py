@@ -1,5 +1,7 @@
 """A fit is reused only where fitting again would give the same."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,7 @@ from forewarn.evaluation.store import FitStore, model_digest
 from forewarn.panel.restated import TROUBLE
 from forewarn.tables import KEY
 from forewarn.watchlist.model_file import load_model, save_model
+from tests.in_memory import compute, demo_market
 
 YEARS = (2013, 2014, 2015)
 rng = np.random.default_rng(0)
@@ -136,3 +139,27 @@ def test_an_entry_that_holds_a_pickle_or_another_fit_is_not_opened(tmp_path):
     np.savez(tmp_path / "ab/abc.npz", scores=np.array([Marks()]))
     assert store.get("abc") is None
     assert not (tmp_path / "ran").exists()
+
+
+def test_new_reports_refit_only_the_folds_that_they_reach(tmp_path):
+    market = demo_market(firms=300, first_year=2009, last_year=2019)
+    booster = {"n_estimators": 5}
+    settings = {
+        "horizons": 2,
+        "backtest": {"first_year": 2017},
+        "models": {"cascade": {"settings": {"n_rounds": 2, "booster": booster}}},
+    }
+
+    def scores_until(period_end, store):
+        held = {
+            name: getattr(market, name).loc[lambda table: table["period_end"] <= period_end]
+            for name in ("statements", "ratios")
+        }
+        name, given = "scores_of_cascade", {"fit_store": store}
+        return compute([name], replace(market, **held), given=given, **settings)[name]
+
+    before, after = (FitStore(tmp_path, save_model, load_model) for _ in range(2))
+    scores_until("2019-12-31", before)
+    found = scores_until("2020-03-31", after)
+    assert (before.fitted, after.reused, after.fitted) == (3, 2, 1)
+    pd.testing.assert_frame_equal(found, scores_until("2020-03-31", None), check_exact=True)
