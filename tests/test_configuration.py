@@ -1,4 +1,5 @@
 import re
+from typing import get_args
 
 import pytest
 from kedro.io import DataCatalog
@@ -53,10 +54,33 @@ def words_in(pattern):
     return set(re.findall(r"\w+", text))
 
 
+def parameter_names(hint=Parameters, prefix=""):
+    """Every dotted name, also within lists and entries."""
+    if isinstance(hint, type) and issubclass(hint, BaseModel):
+        for key, field in hint.model_fields.items():
+            yield prefix + key
+            yield from parameter_names(field.annotation, f"{prefix}{key}.")
+    for part in get_args(hint):
+        yield from parameter_names(part, prefix)
+
+
+def is_documented(name):
+    """Whether it stands as code in parameters.md, or in a page to which that sends its reader."""
+    docs, (group, *within) = PROJECT / "docs", name.split(".")
+    index = (docs / "parameters.md").read_text(encoding="utf-8")
+    has_row = bool(re.search(rf"^\|[^|]*`{name}[`.]|under `{name}`", index, re.M))
+    if has_row or not within:
+        return has_row
+    rows = re.findall(rf"^\|[^|]*`{group}[`.].*", index, re.M)
+    pages = re.findall(r"\((\w+\.md)", " ".join(rows)) if rows else ["parameters.md"]
+    text = "\n".join((docs / page).read_text(encoding="utf-8") for page in pages)
+    return bool(re.search(rf"`(\w+\.)*{within[-1]}[`.:=]|^ *(- )?{within[-1]}:", text, re.M))
+
+
 def test_the_docs_name_every_parameter():
-    assert set(Parameters.model_fields) <= words_in("docs/parameters.md")
-    groups = [group for _, group in parameters() if isinstance(group, BaseModel)]
-    assert {key for group in groups for key, _ in group} <= words_in("docs/*.md")
+    # Only the bundled indicators are read from CSMAR's tables of ratios.
+    assert [n for n in parameter_names() if not is_documented(n)] == ["indicators.csmar_code"]
+    assert not any(map(is_documented, ["workers", "backtest.seed", "download.match"]))
 
 
 def test_the_docs_name_every_item_and_set():
