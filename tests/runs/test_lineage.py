@@ -3,8 +3,8 @@ import pytest
 from forewarn.disk import sha256
 from forewarn.errors import ForewarnError
 from forewarn.features.text.config import TextConfig
+from forewarn.project.hooks import named_files
 from forewarn.runs.history import changed_inputs
-from forewarn.runs.inputs import named_files
 from forewarn.runs.lineage import find_base, still_valid
 from forewarn.runs.manifest import (
     Manifest,

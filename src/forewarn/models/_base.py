@@ -11,7 +11,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from scipy.optimize import Bounds, minimize
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from threadpoolctl import ThreadpoolController
 
@@ -37,6 +37,11 @@ def _thread_pools(modules_loaded: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def generator(seed: Seed) -> np.random.Generator:
+    """NumPy's newer generator, from whatever scikit-learn takes as a ``random_state``."""
+    return np.random.default_rng(check_random_state(seed).randint(2**31))
+
+
 def set_everywhere(estimator: BaseEstimator, **settings: Any) -> BaseEstimator:
     """Set the given settings wherever the estimator has them, at any depth."""
     found = {path: path.split("__")[-1] for path in estimator.get_params()}
@@ -46,9 +51,12 @@ def set_everywhere(estimator: BaseEstimator, **settings: Any) -> BaseEstimator:
 class LogOddsClassifier(ClassifierMixin, BaseEstimator):
     """A binary classifier whose subclass gives ``decision_function`` as calibrated log-odds."""
 
+    _takes_gaps = False
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
+        tags.input_tags.allow_nan = self._takes_gaps
         return tags
 
     def check_settings(self) -> None:

@@ -12,8 +12,6 @@ from forewarn.rules import Rule
 from forewarn.tables import DEADLINES, KEY, Market
 
 FORECAST, TEST_FAILED, OVERDUE = "forecast", "test failed", "report overdue"
-# Facts that fail no test yet, but make a forecast an alert.
-WARNINGS = ("interim_negative_equity", "announced_failure")
 
 
 def latest_interim(rows: pd.DataFrame, statements: pd.DataFrame, years_later: int = 1) -> pd.Series:
@@ -64,6 +62,7 @@ def statuses(
     """
     reports = PublicReports(market.statements, rows)
     failed = triggers(rows, reports, market.firms, rules)
+    # Facts that fail no test yet, but make a forecast an alert.
     warnings = pd.DataFrame({"interim_negative_equity": reports.interim["parent_equity"] < 0})
     warnings["announced_failure"] = False
     if st_event and len(market.announcements):

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any, cast
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog, MemoryDataset
 from kedro.pipeline import Node, Pipeline
+from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from forewarn.datasets import FitStoreDataset, InputFolder, RunDataset
@@ -19,7 +20,6 @@ from forewarn.evaluation.store import FitStore
 from forewarn.project.checks import check_inputs, check_models, check_runner, chosen_base
 from forewarn.project.viz import complete_statistics
 from forewarn.runs.history import run_lock
-from forewarn.runs.inputs import named_files
 from forewarn.runs.latest import update_latest
 from forewarn.runs.lineage import find_base, still_valid
 from forewarn.runs.manifest import (
@@ -59,6 +59,16 @@ def _upstream(pipeline: Pipeline, known: dict[str, list[str]]) -> dict[str, list
 def _versioned(catalog: DataCatalog, names: set[str]) -> dict[str, RunDataset]:
     datasets = {name: catalog.get(name) for name in sorted(names)}
     return {name: found for name, found in datasets.items() if isinstance(found, RunDataset)}
+
+
+def named_files(value: Any, name: str) -> Iterator[tuple[str, Path]]:
+    """Every file that a parameter points to, with the dotted name of the setting that holds it."""
+    if isinstance(value, Path) and value.is_file():
+        yield name, value
+    elif isinstance(value, BaseModel | Mapping | list | tuple):
+        parts = enumerate(value) if isinstance(value, list | tuple) else dict(value).items()
+        for key, part in parts:
+            yield from named_files(part, f"{name}.{key}")
 
 
 def _other_files(pipeline: Pipeline, catalog: DataCatalog) -> Iterator[tuple[str, Path]]:

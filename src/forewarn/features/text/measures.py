@@ -25,15 +25,6 @@ NAMES = {
 NEGATION_REACH = 3
 
 
-def describe(name: str) -> tuple[str, str]:
-    """A measure's English and Chinese names.
-
-    >>> describe("net_tone")
-    ('Net tone', '净语调')
-    """
-    return NAMES[name]
-
-
 def _follows(words: Words, trigger: np.ndarray) -> np.ndarray:
     """Whether each word is within the reach of a triggering word."""
     reached = np.zeros(len(trigger), bool)

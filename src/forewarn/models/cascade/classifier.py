@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike
 from pydantic import Field, PositiveFloat, PositiveInt
 from scipy.special import expit
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_random_state, get_tags
+from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from forewarn.columns import firm_groups, fiscal_years, recency_weights
 from forewarn.exhibits import Exhibit
-from forewarn.models._base import LogOddsClassifier, Seed, one_thread, rising_line
+from forewarn.models._base import LogOddsClassifier, Seed, generator, one_thread, rising_line
 from forewarn.models._directions import directions
 from forewarn.models._sampling import CALIBRATION_MEMORY, bag_counts, for_horizon, undersample
 from forewarn.models.cascade.growth import BASE, LARGE, LINEAR, Growth, Level, Pool, joined
@@ -155,7 +155,7 @@ class BaggingCascadeClassifier(LogOddsClassifier):
         self.check_settings()
         values, target = self._checked(X, y)
         target = self._encode_target(target)
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = generator(self.random_state)
         pooled, pool = self._pool(X, values, target, rng)
         with one_thread(), ThreadPoolExecutor(effective_n_jobs(self.n_jobs)) as threads:
             growth = Growth(self, pool, rng, threads)

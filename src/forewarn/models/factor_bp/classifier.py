@@ -8,12 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from scipy.special import expit
-from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from forewarn.columns import firm_groups, fiscal_years, recency_weights
 from forewarn.exhibits import Exhibit
-from forewarn.models._base import LogOddsClassifier, Seed, one_thread
+from forewarn.models._base import LogOddsClassifier, Seed, generator, one_thread
 from forewarn.models._inputs import Scaling, Validation, read_table, read_target, validation_split
 from forewarn.models._sampling import undersample
 from forewarn.models._training_record import TrainingRecord
@@ -67,6 +66,8 @@ class FactorBPClassifier(LogOddsClassifier):
     True
     """
 
+    _takes_gaps = True
+
     def __init__(
         self,
         n_factors: PositiveInt | Literal["eigenvalue"] = 7,
@@ -106,16 +107,11 @@ class FactorBPClassifier(LogOddsClassifier):
         self.horizon = horizon
         self.random_state = random_state
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self.check_settings()
         table = read_table(self, X, reset=True)
         target = self._encode_target(read_target(y, table))
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = generator(self.random_state)
         self.factors_ = FactorScores(
             self.n_factors, extraction=self.extraction, scaling=self.scaling
         )

@@ -7,13 +7,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import Field, PositiveFloat, PositiveInt
 from scipy.special import expit
-from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from forewarn.columns import TEXT, Column, firm_groups, fiscal_years, recency_weights
 from forewarn.exhibits import Exhibit
 from forewarn.features.imputer import PanelImputer
-from forewarn.models._base import LogOddsClassifier, Seed, one_thread
+from forewarn.models._base import LogOddsClassifier, Seed, generator, one_thread
 from forewarn.models._inputs import (
     Scaling,
     Split,
@@ -107,6 +106,8 @@ class XGBoostCNNBiLSTMClassifier(LogOddsClassifier):
     training_ : TrainingRecord
     """
 
+    _takes_gaps = True
+
     def __init__(
         self,
         *,
@@ -160,11 +161,6 @@ class XGBoostCNNBiLSTMClassifier(LogOddsClassifier):
         self.device = device
         self.random_state = random_state
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
     def check_settings(self) -> None:
         super().check_settings()
         if self.booster == "none" and not self.network:
@@ -176,7 +172,7 @@ class XGBoostCNNBiLSTMClassifier(LogOddsClassifier):
             require_torch()
         table = read_table(self, X, reset=True)
         target = self._encode_target(read_target(y, table))
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = generator(self.random_state)
         pool, share = undersample(target, self.healthy_per_event, rng)
         self.offset_, self.n_parameters_ = float(np.log(share)), 0
         weight = recency_weights(X, len(target), self.half_life)[pool]

@@ -1,4 +1,4 @@
-"""Trains and scores the hybrid's network. Reach it through ``_torch_process.call_network``."""
+"""Trains and scores the hybrid's network. Reach it through ``torch_process.call_network``."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

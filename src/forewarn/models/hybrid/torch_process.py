@@ -40,7 +40,7 @@ def _call(function: str, *arguments: Any) -> Any:
 
 
 def call_network(function: str, *arguments: Any) -> Any:
-    """A function of ``_network``, whose arguments and result are arrays and plain data."""
+    """A function of ``network``, whose arguments and result are arrays and plain data."""
     require_torch()
     if KEEP_APART:
         return torch_process().submit(_call, function, *arguments).result()

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
-from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
@@ -18,6 +17,7 @@ from forewarn.models._base import (
     Seed,
     base_log_odds,
     finite_log_odds,
+    generator,
     one_thread,
 )
 from forewarn.models.restated.learner import HALF_LIFE, Learner, WeightedSum
@@ -105,7 +105,7 @@ class RestatedClassifier(LogOddsClassifier):
         labels = _labels(targets, self.horizon)
         if list(labels) == [OTHER]:
             return
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = generator(self.random_state)
         learner = Learner(history, labels, self.horizon, rng)
         behind = [name for name in (OTHER, TROUBLE) if name in labels and _enough(labels[name])]
         if behind and labels[OTHER].nunique() == 2:

@@ -15,12 +15,12 @@ from scipy.special import roots_sh_legendre
 from sklearn import config_context
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
-from sklearn.utils import Tags, check_random_state, gen_batches
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from forewarn.columns import FINANCIAL, Column, firm_groups, recency_weights
 from forewarn.exhibits import Exhibit
-from forewarn.models._base import LogOddsClassifier, Seed, one_thread, rising_line
+from forewarn.models._base import LogOddsClassifier, Seed, generator, one_thread, rising_line
 from forewarn.models._ranks import normal_scores, quantile_knots
 from forewarn.models._sampling import deal_groups, thinned, undersample
 from forewarn.models.subspace.evidence import fused_log_odds, fusion_slopes, optimised_weights
@@ -94,6 +94,8 @@ class FusionSubspaceClassifier(LogOddsClassifier):
     True
     """
 
+    _takes_gaps = True
+
     def __init__(
         self,
         *,
@@ -130,11 +132,6 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
     def _checked(self, X: ArrayLike, *y: ArrayLike) -> Any:
         options = {"dtype": np.float32, "ensure_all_finite": "allow-nan"}
         return validate_data(self, X, *y, reset=bool(y), **options)
@@ -143,7 +140,7 @@ class FusionSubspaceClassifier(LogOddsClassifier):
         self.check_settings()
         values, target = self._checked(X, y)
         target = self._encode_target(target)
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = generator(self.random_state)
         rows = self._sampled_rows(target, rng)
         y = target[rows]
         recency = recency_weights(X, len(target), self.half_life)
