@@ -6,8 +6,6 @@ AutoGluon needs an older pandas, so it runs in the environment of the Python giv
 import subprocess
 import tempfile
 import time
-from importlib.util import find_spec
-from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
@@ -15,11 +13,11 @@ from lightgbm import LGBMClassifier
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from forewarn.features.imputer import PanelImputer
-from forewarn.models import BaggingCascadeClassifier, one_thread
+from forewarn.models import BaggingCascadeClassifier
 from forewarn.tables import KEY
 from tests.benchmarks.tasks import PAPER_ONLY, backtest, entry, inputs, prepared
 
-TIME_ALLOWED = 10
+SECONDS_A_YEAR = 15
 AUTOGLUON = """
 import sys, pandas as pd
 from autogluon.tabular import TabularPredictor
@@ -64,68 +62,36 @@ def show(name, truth, scores, seconds):
 
 def against_recipe(task):
     """One fit each, on the first year's training rows, scoring all the later years."""
-    for label, features in (("all features", None), ("the paper's indicators", PAPER_ONLY)):
-        splits = list(yearly_splits(task, entry("cascade", features)))
-        X, y, *_ = splits[0]
-        X_new, truth = (pd.concat([split[k] for split in splits]) for k in (2, 3))
-        imputer = PanelImputer().fit(X)
-        X, X_new = imputer.transform(X), imputer.transform(X_new)
-        print(f"{task}, {label}: {X.shape}")
-        started = time.perf_counter()
-        model = BaggingCascadeClassifier(random_state=0, n_jobs=-1).fit(X, y)
-        fitted = time.perf_counter() - started
-        show("cascade", truth, model.predict_proba(X_new)[:, 1], time.perf_counter() - started)
-        print(f"    of which the fit {fitted:.2f} s")
-        started = time.perf_counter()
-        scores = algorithm_1(X.to_numpy(), y.to_numpy(), X_new.to_numpy())
-        show("Algorithm 1", truth, scores, time.perf_counter() - started)
-
-
-def against_paper_settings(task):
-    """The same for the two networks, against their papers' settings. Times are CPU seconds."""
-    for name in ("factor_bp", "hybrid"):
-        splits = list(yearly_splits(task, entry(name)))
-        X, y, *_ = splits[0]
-        X_new, truth = (pd.concat([split[k] for split in splits]) for k in (2, 3))
-        for path in (entry(name).estimator, f"forewarn.models.paper_{name}"):
-            model = resolve_name(path)(random_state=0, horizon=task.horizon)
-            started = time.process_time()
-            with one_thread():
-                scores = model.fit(X, y).predict_proba(X_new)[:, 1]
-            show(path.rpartition(".")[2], truth, scores, time.process_time() - started)
-
-
-def flaml(X, y, X_new, seconds):
-    from flaml import AutoML
-
-    automl = AutoML(task="classification", metric="ap", time_budget=seconds, seed=0, verbose=0)
+    splits = list(yearly_splits(task, entry("cascade")))
+    X, y, *_ = splits[0]
+    X_new, truth = (pd.concat([split[k] for split in splits]) for k in (2, 3))
     imputer = PanelImputer().fit(X)
-    automl.fit(imputer.transform(X).to_numpy(), y.to_numpy())
-    return automl.predict_proba(imputer.transform(X_new).to_numpy())[:, 1]
+    X, X_new = imputer.transform(X), imputer.transform(X_new)
+    print(f"{task}: {X.shape}")
+    started = time.perf_counter()
+    model = BaggingCascadeClassifier(random_state=0, n_jobs=-1).fit(X, y)
+    show("cascade", truth, model.predict_proba(X_new)[:, 1], time.perf_counter() - started)
+    started = time.perf_counter()
+    scores = algorithm_1(X.to_numpy(), y.to_numpy(), X_new.to_numpy())
+    show("Algorithm 1", truth, scores, time.perf_counter() - started)
 
 
-def autogluon(python):
-    def fit_and_score(X, y, X_new, seconds):
-        with tempfile.TemporaryDirectory() as folder:
-            X.assign(label=y).to_parquet(f"{folder}/train", index=False)
-            X_new.to_parquet(f"{folder}/test", index=False)
-            words = [python, "-c", AUTOGLUON, folder, str(seconds)]
-            subprocess.run(words, check=True, capture_output=True)
-            return pd.read_csv(f"{folder}/scores")["1"].to_numpy()
-
-    return fit_and_score
+def autogluon(python, X, y, X_new):
+    with tempfile.TemporaryDirectory() as folder:
+        X.assign(label=y).to_parquet(f"{folder}/train", index=False)
+        X_new.to_parquet(f"{folder}/test", index=False)
+        words = [python, "-c", AUTOGLUON, folder, str(SECONDS_A_YEAR)]
+        subprocess.run(words, check=True, capture_output=True)
+        return pd.read_csv(f"{folder}/scores")["1"].to_numpy()
 
 
-def against_automl(task, autogluon_python=None):
-    """Each rival gets our features, and ten times our backtest's time, split over the years."""
-    config = entry("cascade")
-    scores, seconds = backtest(task, "cascade", config)
+def against_automl(task, python):
+    """AutoGluon on the same folds, with the paper's indicators and with all of ours."""
+    scores, seconds = backtest(task, "cascade", entry("cascade"), n_jobs=-1)
     print(task)
     show("cascade", scores["label"], scores["probability"], seconds)
-    splits = list(yearly_splits(task, config))
-    rivals = {"FLAML": flaml} if find_spec("flaml") else {}
-    rivals |= {"AutoGluon": autogluon(autogluon_python)} if autogluon_python else {}
-    for name, rival in rivals.items():
-        started, budget = time.perf_counter(), TIME_ALLOWED * seconds / len(splits)
-        found = np.concatenate([rival(X, y, X_new, budget) for X, y, X_new, _ in splits])
-        show(name, pd.concat([split[3] for split in splits]), found, time.perf_counter() - started)
+    for name, features in {"the paper's": PAPER_ONLY, "all": None}.items():
+        splits = list(yearly_splits(task, entry("cascade", features)))
+        truth, started = pd.concat([split[3] for split in splits]), time.perf_counter()
+        found = np.concatenate([autogluon(python, *split[:3]) for split in splits])
+        show(f"AutoGluon, {name}", truth, found, time.perf_counter() - started)

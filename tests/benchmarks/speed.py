@@ -1,49 +1,40 @@
-"""Wall time and peak memory of every pipeline and public estimator, and of the rivals.
+"""The figures of docs/speed.md.
 
-usage: python -m tests.benchmarks.speed ASHARE US [--only PART ...] [--data NAME ...]
+usage: python -m tests.benchmarks.speed ASHARE US [--only PART ...] [--release CLONE]
 
-Everything on every data set takes hours on two cores, so --only and --data pick parts of it.
+All of it takes about an hour on two cores. --release names a clone of an earlier release, which
+must be able to run in this environment.
 """
 
 import argparse
+import logging
+import os
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
-from forewarn.models.building import build_model
+import forewarn
 from forewarn.models.lineup import SYSTEMS
 from forewarn.sources.simulation import DemoConfig, write_demo_market
-from tests.benchmarks import rivals, subspace
-from tests.benchmarks.tasks import Task, entry, prepared
-from tests.running import PROJECT, latest_run
+from tests.benchmarks import rivals
+from tests.benchmarks.tasks import Task
+from tests.running import PROJECT
 
-PIPELINES = (*SYSTEMS, "baselines", "__default__", "replicate")
-PARTS = (*PIPELINES, "horizons", "cores", "python", "estimators", "recipes", "automl")
-# With this many firms, the simulated market has about as many firm-years as the A-share data.
-ASHARE_FIRMS = 3500
-SESSION = """
-import sys
-from pathlib import Path
-from kedro.framework.session import KedroSession
-from kedro.framework.startup import bootstrap_project
-from omegaconf import OmegaConf
-bootstrap_project(Path.cwd())
-given = OmegaConf.to_container(OmegaConf.from_dotlist(sys.argv[2].split(",")))
-with KedroSession.create(runtime_params=given) as session:
-    session.run(pipeline_names=[sys.argv[1]])
-"""
+GROWTH = (1000, 10_000)
 
 
-def watched(words):
-    """The seconds that a command takes, and the most memory that it and its workers hold, in GB."""
+def watched(label, words, project=PROJECT):
+    """Prints a command's seconds, and the most memory that it and its workers hold together."""
+    paths = os.pathsep.join([str(project / "src"), os.environ.get("PYTHONPATH", "")])
     started, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as log:
-        process = psutil.Popen(words, cwd=PROJECT, stdout=log, stderr=subprocess.STDOUT)
+        options = {"cwd": project, "env": os.environ | {"PYTHONPATH": paths}}
+        process = psutil.Popen(words, stdout=log, stderr=subprocess.STDOUT, **options)
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
@@ -51,86 +42,102 @@ def watched(words):
             time.sleep(0.2)
         log.seek(0)
         assert process.returncode == 0, log.read()
-    return time.perf_counter() - started, peak / 1e9
+    print(f"{label:44} {time.perf_counter() - started:6.1f} s {peak / 1e9:5.2f} GB", flush=True)
 
 
-def time_pipeline(name, pipeline, task, out, *, python=False, **changes):
-    settings = {"output_dir": out, "input_dir": task.folder, "horizons": task.horizon}
-    settings |= {"backtest.first_year": task.first_year, "backtest.last_year": task.last_year}
-    params = ",".join(f"{k}={v}" for k, v in (settings | changes).items() if v is not None)
-    shell = ["-m", "kedro", "run", f"--pipeline={pipeline}", f"--params={params}"]
-    seconds, peak = watched(
-        [sys.executable, *(["-c", SESSION, pipeline, params] if python else shell)]
-    )
-    nodes = latest_run(out).node_seconds
-    fitting = sum(spent for node, spent in nodes.items() if node.endswith(".backtest"))
-    own = nodes.get(f"{pipeline}.backtest", fitting)
-    notes = " ".join([*["(Python)"] * python, *(f"{k}={v}" for k, v in changes.items())])
-    print(
-        f"{name:8} {pipeline:12} {notes:14} {seconds:6.1f} s  {peak:4.1f} GB  "
-        f"backtests {fitting:6.1f} s, its own {own:6.1f} s",
-        flush=True,
-    )
+def run(label, pipeline, settings, out=None, project=PROJECT):
+    """In an empty output folder unless one is given, so that no fit is reused."""
+    with tempfile.TemporaryDirectory() as empty:
+        given = ",".join(f"{k}={v}" for k, v in (settings | {"output_dir": out or empty}).items())
+        words = ["-m", "kedro", "run", f"--pipeline={pipeline}", f"--params={given}"]
+        watched(f"{label} {pipeline}", [sys.executable, *words], project)
 
 
-def time_estimators(name, task):
-    """One fit on the last year's training rows, with the preprocessing, and its scoring."""
-    for system in SYSTEMS:
-        *_, (X, y, X_new, _) = rivals.yearly_splits(task, entry(system))
-        model = build_model(system, entry(system), prepared(task)["imputer"])
-        started = time.perf_counter()
-        model.fit(X, y)
-        fitted = time.perf_counter()
-        model.predict_proba(X_new)
-        print(
-            f"{name:8} {system:12} fit on {len(X):,} rows {fitted - started:5.2f} s, "
-            f"score {len(X_new):,} {time.perf_counter() - fitted:5.2f} s",
-            flush=True,
-        )
+def of(task):
+    years = {"backtest.first_year": task.first_year, "backtest.last_year": task.last_year}
+    return {"input_dir": task.folder, "horizons": task.horizon} | years
 
 
-def simulated(folder, firms):
-    folder.mkdir()
-    write_demo_market(folder, DemoConfig(firms=firms))
-    return Task(folder, 2, 2013, 2020)
+def megabytes(folder):
+    """Hard links count once."""
+    files = [path.stat() for path in Path(folder).rglob("*") if path.is_file()]
+    return sum({file.st_ino: file.st_size for file in files}.values()) / 1e6
 
 
-def measure(name, task, out, parts, autogluon):
-    for pipeline in (part for part in PIPELINES if part in parts):
-        time_pipeline(name, pipeline, task, out)
-    if "horizons" in parts:
-        time_pipeline(name, "cascade", task, out, horizons="1-5")
-        time_pipeline(name, "score", task, out)
-    if "cores" in parts:
-        time_pipeline(name, "cascade", task, out, n_jobs=1)
-    if "python" in parts:
-        time_pipeline(name, "cascade", task, out, python=True)
-    if "estimators" in parts:
-        time_estimators(name, task)
-    if "recipes" in parts:
-        rivals.against_recipe(task)
-        rivals.against_paper_settings(task)
-    if "recipes" in parts and name == "ashare":
-        subspace.speed(task.folder)
-    if "automl" in parts:
-        rivals.against_automl(task, autogluon)
+def whole_runs(given):
+    projects = {"today": PROJECT} | ({"release": given.release} if given.release else {})
+    for name, project in projects.items():
+        with tempfile.TemporaryDirectory() as out:
+            for label, pipeline in ("first", "cascade"), ("again", "cascade"), ("then", "score"):
+                run(f"{name}, {label}", pipeline, {"input_dir": given.ashare.folder}, out, project)
+                print(f"{megabytes(out):.0f} MB on disk")
+        run(f"{name}, demo", "cascade", {}, project=project)
+
+
+def pipelines(given):
+    for pipeline in (*SYSTEMS, "baselines", "__default__"):
+        run("ashare", pipeline, of(given.ashare))
+    run("us", "cascade", of(given.us))
+    for pipeline in ("ablation", "regression"):
+        run("us", pipeline, {"input_dir": given.us.folder, f"{pipeline}.variables": "valuation"})
+    run("ashare", "replicate", of(given.ashare))
+    watched("ashare check", [Path(sys.executable).with_name("forewarn"), "check", given.ashare[0]])
+
+
+@contextmanager
+def timed(label):
+    started = time.perf_counter()
+    yield
+    print(f"{label:44} {time.perf_counter() - started:6.1f} s", flush=True)
+
+
+def library(given):
+    logging.disable(logging.WARNING)
+    for name, folder in {"demo": None, "ashare": given.ashare.folder}.items():
+        with timed(f"{name} load"):
+            study = forewarn.load(folder)
+        with timed(f"{name} backtest"):
+            study.backtest("cascade", 2, *given.ashare[2:4])
+        with timed(f"{name} fit"):
+            model = study.fit("cascade")
+        with timed(f"{name} watchlist"):
+            firm = model.watchlist(study)["firm_id"].iloc[-1]
+        with timed(f"{name} what_if"):
+            model.what_if(study, firm, {"revenue": "-30%"})
+        with timed(f"{name} ablation"):
+            study.ablation("other_receivables_share", first_year=2018)
+
+
+def growth(given):
+    for firms in GROWTH:
+        with tempfile.TemporaryDirectory() as folder:
+            write_demo_market(Path(folder), DemoConfig(firms=firms))
+            for system in SYSTEMS:
+                run(f"{firms} firms", system, of(Task(folder, 2, 2017, 2020)))
+
+
+def recipe(given):
+    rivals.against_recipe(given.ashare)
+
+
+def automl(given):
+    for task in given.ashare._replace(first_year=2020, last_year=2021), given.ashare, given.us:
+        rivals.against_automl(task, given.autogluon)
 
 
 def main():
+    parts = {
+        part.__name__: part for part in (whole_runs, pipelines, library, growth, recipe, automl)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
-    for folder in ("ashare", "us"):
-        parser.add_argument(folder, type=lambda given: Path(given).resolve())
-    data = ("demo", "ashare", "us", "x1", "x10")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--data", nargs="+", choices=data, default=data)
-    parser.add_argument("--autogluon", help="a Python that has AutoGluon")
+    parser.add_argument("ashare", type=lambda path: Task(Path(path).resolve(), 2, 2012, 2019))
+    parser.add_argument("us", type=lambda path: Task(Path(path).resolve(), 1, 2015, 2018))
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--release", type=lambda path: Path(path).resolve())
+    parser.add_argument("--autogluon", default=sys.executable, help="a Python that has AutoGluon")
     given = parser.parse_args()
-    real = {"ashare": Task(given.ashare, 2, 2012, 2019), "us": Task(given.us, 1, 2015, 2018)}
-    firms = {"demo": DemoConfig().firms, "x1": ASHARE_FIRMS, "x10": 10 * ASHARE_FIRMS}
-    for name in given.data:
-        with tempfile.TemporaryDirectory() as scratch:
-            task = real.get(name) or simulated(Path(scratch, "raw"), firms[name])
-            measure(name, task, Path(scratch, "out"), given.only, given.autogluon)
+    for name in given.only:
+        parts[name](given)
 
 
 if __name__ == "__main__":
