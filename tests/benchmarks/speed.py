@@ -126,9 +126,8 @@ def automl(given):
 
 
 def main():
-    parts = {
-        part.__name__: part for part in (whole_runs, pipelines, library, growth, recipe, automl)
-    }
+    every = (whole_runs, pipelines, library, growth, recipe, automl)
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ashare", type=lambda path: Task(Path(path).resolve(), 2, 2012, 2019))
     parser.add_argument("us", type=lambda path: Task(Path(path).resolve(), 1, 2015, 2018))

@@ -111,7 +111,9 @@ def market(n, seed, new_rule=True):
 def fitted(estimator, new_rule=True):
     X, targets, _ = market(3000, 0, new_rule)
     y = targets["event"].to_numpy(int)
-    return RestatedClassifier(estimator, random_state=0).fit(X, y, X, targets)
+    return RestatedClassifier(estimator, random_state=0).fit(
+        X, y, X.reindex, targets.set_axis(X.index)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -136,7 +138,7 @@ def test_under_unchanged_rules_any_classifier_keeps_half_of_the_score():
 def test_without_examples_it_is_the_classifier_alone():
     X, targets, _ = market(300, 0)
     y, none = targets["event"].to_numpy(int), targets.assign(trouble=0.0, fails_today=np.nan)
-    found = RestatedClassifier(GaussianNB()).fit(X, y, X, none).predict_proba(X)
+    found = RestatedClassifier(GaussianNB()).fit(X, y, X.reindex, none).predict_proba(X)
     np.testing.assert_allclose(found, GaussianNB().fit(X, y).predict_proba(X), atol=2e-6)
 
 

@@ -76,15 +76,18 @@ def fit_and_score(model: Pipeline, X: pd.DataFrame, fit: Fit, trials: int, seed:
 def _fit_restated(model: Pipeline, X: pd.DataFrame, fit: Fit, seed: int) -> Pipeline:
     """The fitted model, with its classifier inside one that also learns the further targets."""
     assert fit.further is not None
-    training, history = X.iloc[fit.train], X.iloc[fit.further.index]
-    # The further targets are learned without text, so its documents need not be read twice.
-    texts = [name for name in X.select_dtypes(exclude="number") if _is_text(name)]
-    history = history.assign(**dict.fromkeys(texts))
-    if len(steps := model[:-1]):
+    steps, training = model[:-1], X.iloc[fit.train]
+    if len(steps):
         training = steps.fit_transform(training, fit.labels)
-        history = steps.transform(history)
+    # The further targets are learned without text, so its documents need not be read twice.
+    no_text = dict.fromkeys(filter(_is_text, X.select_dtypes(exclude="number")))
+
+    def history(keys: pd.Index) -> pd.DataFrame:
+        rows = X.loc[keys].assign(**no_text)
+        return steps.transform(rows) if len(steps) else rows
+
     classifier = RestatedClassifier(model[-1], horizon=max(fit.horizon, 1), random_state=seed)
-    classifier.fit(training, fit.labels, history, fit.further)
+    classifier.fit(training, fit.labels, history, fit.further.set_axis(X.index[fit.further.index]))
     return Pipeline([*steps.steps, (model.steps[-1][0], classifier)])
 
 

@@ -20,7 +20,7 @@ from forewarn.models._base import (
     generator,
     one_thread,
 )
-from forewarn.models.restated.learner import HALF_LIFE, Learner, WeightedSum
+from forewarn.models.restated.learner import HALF_LIFE, History, Learner, WeightedSum
 
 # A target with fewer rows of either outcome gets no ensemble of its own.
 MIN_EVENTS = 10
@@ -76,7 +76,7 @@ class RestatedClassifier(LogOddsClassifier):
         self,
         X: pd.DataFrame,
         y: ArrayLike,
-        history: pd.DataFrame | None = None,
+        history: History | None = None,
         targets: pd.DataFrame | None = None,
     ) -> Self:
         """Fit the estimator on X and y, and the further forecast on ``history``.
@@ -84,10 +84,10 @@ class RestatedClassifier(LogOddsClassifier):
         Parameters
         ----------
         X, y
-        history : DataFrame, optional
-            Any firm-years, with the columns of X.
+        history : callable, optional
+            Gives the columns of X for some of the index of ``targets``. Only a sample is asked for.
         targets : DataFrame, optional
-            For each of them 1, 0 or missing under ``event``, ``trouble``, ``fails_today`` (the
+            For any firm-years, 1, 0 or missing under ``event``, ``trouble``, ``fails_today`` (the
             coming tests) and ``failed_then`` (those of the report's own year).
         """
         self.estimator_ = clone(self.estimator).fit(X, y)
@@ -98,10 +98,10 @@ class RestatedClassifier(LogOddsClassifier):
         self.trouble_: WeightedSum | None = None
         if history is not None and targets is not None and self.columns_:
             with one_thread():
-                self._fit_causes(history[self.columns_], targets.set_axis(history.index))
+                self._fit_causes(lambda keys: history(keys)[self.columns_], targets)
         return self
 
-    def _fit_causes(self, history: pd.DataFrame, targets: pd.DataFrame) -> None:
+    def _fit_causes(self, history: History, targets: pd.DataFrame) -> None:
         labels = _labels(targets, self.horizon)
         if list(labels) == [OTHER]:
             return

@@ -1,5 +1,6 @@
 """Small ensembles for several targets, which share their rows, bins and folds."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,8 @@ LINEAR_SHARE = 0.3
 # How hard the weights of the ensembles in a score are held to equal shares.
 WEIGHT_PENALTY = 10
 BOOSTER = BoosterSettings()
+
+History = Callable[[pd.Index], pd.DataFrame]
 
 
 class WeightedSum:
@@ -83,9 +86,9 @@ class Learner:
     """Learns columns of ``labels`` on demand, by a booster and a logit for each fold of firms."""
 
     def __init__(
-        self, X: pd.DataFrame, labels: pd.DataFrame, horizon: int, rng: np.random.Generator
+        self, history: History, labels: pd.DataFrame, horizon: int, rng: np.random.Generator
     ) -> None:
-        lot = rng.random(len(X))
+        lot = rng.random(len(labels))
         samples = {
             name: _sample(column.to_numpy(float), lot, horizon) for name, column in labels.items()
         }
@@ -94,10 +97,10 @@ class Learner:
             name: sample._replace(rows=pool.searchsorted(sample.rows))
             for name, sample in samples.items()
         }
-        self._X, self._rng = X.iloc[pool], rng
+        self._X, self._rng = history(labels.index[pool]), rng
         any_event = labels.iloc[pool].eq(1).any(axis=1).to_numpy(int)
         self._folds = deal_groups(any_event, firm_groups(self._X, len(pool)), rng, N_FOLDS)
-        bounds = directions(list(X), horizon)
+        bounds = directions(list(self._X), horizon)
         values = np.ascontiguousarray(np.where(bounds.usable, self._X.to_numpy(np.float32), 0))
         rows = Rows(values, any_event, recency_weights(self._X, len(pool), HALF_LIFE), bounds.signs)
         self._fitted: dict[str, Ensemble] = {}
