@@ -165,3 +165,9 @@ def test_a_far_cell_is_refused_unless_it_only_has_a_format(tmp_path, stray):
             read_market(tmp_path)
     else:
         assert len(read_market(tmp_path).statements) == 1
+
+
+def test_an_empty_folder_is_called_empty(tmp_path):
+    (tmp_path / ".gitkeep").touch()
+    with pytest.raises(ForewarnError, match="is empty"):
+        read_market(tmp_path)

@@ -237,6 +237,8 @@ def _summarised(entries: list[_Entry]) -> list[_Entry]:
 def _check_found(
     folder: Path, config: SourceConfig, tables: Tables, described: Described, entries: list[_Entry]
 ) -> None:
+    if not entries:
+        raise ForewarnError(f"{folder} is empty. Put in it the files that docs/data.md lists.")
     for layout, table in described.items():
         if layout not in tables:
             raise _not_found(table, entries)

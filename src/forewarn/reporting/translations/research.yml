@@ -130,7 +130,7 @@ words:
     - There is no evidence that adding {variables} improves {model} at {panel}
     - 在 {panel} 上，没有证据表明加入“{variables}”能改善“{model}”的预测
   ablation_verdict:
-    - "{claim}: AUC changes by {auc} and average precision by {average_precision}, with 95% intervals over {events:,} events and {seeds} seed(s)."
+    - "{claim}: AUC changes by {auc} and average precision by {average_precision}, with 95% intervals over {events:,} events (seeds: {seeds})."
     - "{claim}：AUC 变化 {auc}，平均精确率变化 {average_precision}（方括号内为 95% 区间，{events:,} 个事件，{seeds} 个随机种子）。"
   ablation_reading:
     - Variables are said to improve a model if AUC or average precision rises under every seed and with its whole 97.5% interval, while neither clearly falls. That is stricter than the 95% intervals shown, because two measures are two chances. No evidence is not proof of no effect, and the interval's upper end is the largest gain that the data allows.
@@ -143,7 +143,7 @@ words:
     - "{first} 至 {last} 会计年度，每一年度均由只知道此前结果的模型评分。"
   ablation_random: ["Random folds, which are not out of time.", 采用随机分折，并非时间外检验。]
   ablation_method:
-    - Both sides share the folds and {seeds} seed(s), over which each figure is the mean. The intervals resample whole firms and seeds. A lower Brier score is better.
+    - Both sides share the folds and the seeds ({seeds}), over which each figure is the mean. The intervals resample whole firms and seeds. A lower Brier score is better.
     - 两侧使用相同的分折和 {seeds} 个随机种子，各数值为各种子下的均值。区间按公司整体和随机种子重抽样。Brier 分数越低越好。
   ablation_capacity: ["Recall is among the riskiest {share} of each year's firms.", "召回率按每年风险最高的 {share} 公司计算。"]
   ablation_above: ["Recall is among the firms with a risk above {risk}.", "召回率按风险高于 {risk} 的公司计算。"]
