@@ -74,6 +74,9 @@ def test_unused_files_are_listed_with_the_reason(tmp_path):
 def test_a_folder_without_data_is_refused(tmp_path):
     with pytest.raises(ForewarnError, match="Check input_dir"):
         read_market(tmp_path / "absent")
+    with pytest.raises(ForewarnError, match="is empty"):
+        read_market(tmp_path)
+    write(tmp_path, "a.csv", "colour,shape\nred,round")
     with pytest.raises(ForewarnError, match=r"No table in .* has a known layout"):
         read_market(tmp_path)
     write(tmp_path, "a.csv", "Stkcd,Accper,Typrep,A001000000\n1,2019,B,5")
@@ -165,9 +168,3 @@ def test_a_far_cell_is_refused_unless_it_only_has_a_format(tmp_path, stray):
             read_market(tmp_path)
     else:
         assert len(read_market(tmp_path).statements) == 1
-
-
-def test_an_empty_folder_is_called_empty(tmp_path):
-    (tmp_path / ".gitkeep").touch()
-    with pytest.raises(ForewarnError, match="is empty"):
-        read_market(tmp_path)
