@@ -159,7 +159,7 @@ def gather_inputs(
         parts.append(_years_back(table, keys, lag))
     X = pd.concat(parts, axis=1)
     blank = pd.DataFrame(np.float32("nan"), keys, pd.Index(columns).difference(X.columns))
-    return with_shared_documents(pd.concat([X, blank], axis=1)[list(columns)])
+    return pd.concat([X, blank], axis=1)[list(columns)]
 
 
 def build_features(
@@ -169,7 +169,8 @@ def build_features(
     indicators: Mapping[str, Indicator],
 ) -> pd.DataFrame:
     """X for the given firm-years, from one firm-year table per feature set. Nothing is learned."""
-    return gather_inputs(rows, tables, input_columns(tables, config, indicators))
+    columns = input_columns(tables, config, indicators)
+    return with_shared_documents(gather_inputs(rows, tables, columns))
 
 
 def with_shared_documents(X: pd.DataFrame) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
@@ -62,6 +62,38 @@ def is_arithmetic(formula: str) -> bool:
         return all(map(allowed, ast.walk(ast.parse(formula.strip(), mode="eval"))))
     except (SyntaxError, ValueError, RecursionError):
         return False
+
+
+def years_read(indicators: Mapping[str, Indicator]) -> float:
+    """How many earlier rows of a firm its indicators can depend on. Infinite if code could say.
+
+    >>> formulas = {"a": "growth(cash)", "b": "prior(a, 2) - prior(cash)"}
+    >>> years_read({k: Indicator(id=k, formula=v, english=k) for k, v in formulas.items()})
+    3
+    """
+
+    @cache
+    def of(name: str) -> float:
+        formula = indicators[name].formula.strip()
+        return back(ast.parse(formula, mode="eval")) if is_arithmetic(formula) else np.inf
+
+    def back(node: ast.AST) -> float:
+        match node:
+            case ast.Name(name) if name in indicators and name not in ITEMS:
+                return of(name)
+            case ast.Call(ast.Name("prior" | "growth"), [values], []):
+                return 1 + back(values)
+            case ast.Call(ast.Name("prior"), [values, ast.Constant(int(years))], []):
+                return years + back(values)
+            case ast.Call(ast.Name("prior" | "growth")):
+                return np.inf
+        return max(map(back, ast.iter_child_nodes(node)), default=0)
+
+    try:
+        return max(map(of, indicators), default=0)
+    except RecursionError:
+        # A circular formula, which gets its message when it is computed.
+        return np.inf
 
 
 class Formulas(dict[str, Any]):

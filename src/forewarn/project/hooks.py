@@ -109,6 +109,8 @@ class RunHooks:
         self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
     ) -> None:
         check_runner(run_params["runner"])
+        # Arrow's own allocator never gives back what its reading threads have used.
+        pa.set_memory_pool(pa.system_memory_pool())
         self._started = time.perf_counter()
         check_models(pipeline, catalog)
         self._output_dir: Path = catalog.load("params:output_dir")
@@ -149,7 +151,6 @@ class RunHooks:
 
     @hook_impl
     def before_node_run(self, node: Node) -> None:
-        # Arrow keeps the memory of the tables that it has read, and NumPy cannot reuse it.
         pa.default_memory_pool().release_unused()
         self._run.node_seconds[node.name] = -time.perf_counter()
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from forewarn.columns import FINANCIAL, Column
+from forewarn.columns import FINANCIAL
 from forewarn.evaluation.folds import BacktestConfig, chosen_folds, headline
 from forewarn.evaluation.metrics import FirmBootstrap, with_intervals
 from forewarn.features.recipe import Recipe
@@ -154,12 +154,10 @@ def for_any_day(
         # These fits serve lists from that day on, and so may learn only what was public by then.
         trainer = replace(trainer, targets=history.targets_on(opens, model))
     members = [replace(member, other_fits={}) for member in model.members]
-    columns = [Column.parse(name) for member in members for name in member.columns]
-    reads_text = any(column.feature_set != FINANCIAL for column in columns)
     for month, horizons in _horizons_by_month(model, months, st_event).items():
         years = {horizon: [model.fiscal_year] for horizon in horizons}
         # The text is that of the scoring date, which an earlier date must not be credited with.
-        comparing = month and not (reads_text and date_of(month) < model.scoring_date)
+        comparing = month and not (model.text_lags and date_of(month) < model.scoring_date)
         if comparing:
             years[lead] = sorted({*compared["fiscal_year"], model.fiscal_year})
         tables, folds = history.tables_with(month), history.folds_with(month, years)

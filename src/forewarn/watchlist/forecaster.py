@@ -12,8 +12,9 @@ import pandas as pd
 from scipy.special import expit, logit
 from sklearn.pipeline import Pipeline
 
+from forewarn.columns import FINANCIAL, Column
 from forewarn.evaluation.folds import REST_OF_YEAR
-from forewarn.features.inputs import gather_inputs
+from forewarn.features.inputs import gather_inputs, with_shared_documents
 from forewarn.panel.grades import HealthGrades
 from forewarn.tables import DEADLINES
 
@@ -55,7 +56,7 @@ class FittedModel:
 
     def inputs(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         """X for the given firm-years. A column that the tables lack is missing throughout."""
-        return gather_inputs(rows, tables, self.columns)
+        return with_shared_documents(gather_inputs(rows, tables, self.columns))
 
 
 @dataclass
@@ -112,6 +113,12 @@ class Forecaster:
     @property
     def horizons(self) -> list[int]:
         return list(self.members[0].fits)
+
+    @property
+    def text_lags(self) -> set[int]:
+        """The years back for which it reads sentiment or text. 0 is the fiscal year itself."""
+        columns = (Column.parse(name) for member in self.members for name in member.columns)
+        return {column.lag for column in columns if column.feature_set != FINANCIAL}
 
     def fits_of(self, member: FittedModel) -> dict[int, dict[int, Pipeline]]:
         """All of a member's fits, by interim month and horizon."""

@@ -1,15 +1,19 @@
 """The market as one model sees it on one day: who can be scored, and on which figures."""
 
 import datetime
+from dataclasses import replace
 from functools import cache, cached_property
 
+import numpy as np
 import pandas as pd
 
-from forewarn.columns import FINANCIAL, SENTIMENT, TEXT, Column
+from forewarn.columns import SENTIMENT, TEXT, Column
 from forewarn.errors import ForewarnError
+from forewarn.features.inputs import FeatureConfig
 from forewarn.features.recipe import Recipe
 from forewarn.features.text.config import TextConfig
 from forewarn.features.text.features import text_tables
+from forewarn.indicators.formulas import years_read
 from forewarn.indicators.reports import scoring_dates
 from forewarn.panel.kmeans_labels import at_risk_of_warning, grade_rows, rows_to_grade
 from forewarn.panel.rows import MANY_SHARE, annual_reports, firm_years, with_status
@@ -29,6 +33,7 @@ from forewarn.watchlist.population import (
     NO_REPORT,
     list_day,
     public_on,
+    rows_where,
     standings,
 )
 
@@ -70,6 +75,7 @@ class MarketDay:
         self.model, self.given_recipe, self._text_config = model, recipe, text
         self.st_event = model.provenance["event"] == "st"
         self.day, self.year, self.due_year, self._early = list_day(model, market, as_of)
+        market = replace(market, documents=self._of_use(market.documents))
         self.market, self.recipe = public_on(market, self.day), recipe_of(model, recipe)
         self.panel, self.text = cache(self._make_panel), cache(self._make_text)
         self.population = self._place_firms()
@@ -80,6 +86,14 @@ class MarketDay:
                 "distress, without their report or outside the model's sample. Check the stock "
                 "list and the events, and bring the whole market."
             )
+
+    def _of_use(self, documents: pd.DataFrame) -> pd.DataFrame:
+        """Those that this list or last year's can read, so that a corpus is not copied whole."""
+        lags = self.model.text_lags
+        # A firm can be ranked on the year before, and a measure of change looks one further back.
+        first_year = self.year - 3 - max(lags) if lags else self.year + 2
+        recent = documents["fiscal_year"] >= first_year
+        return rows_where(documents, recent & (documents["available_on"] <= self.day))
 
     def again(self, market: Market, day: datetime.date) -> "MarketDay":
         """The same model and definitions on other data, or on another day."""
@@ -123,7 +137,14 @@ class MarketDay:
         known = firm_years(market.firms, reports, market.events, self.model.scoring_date)
         recent = reports[reports["fiscal_year"].between(self.year - 1, self.year + 1)]
         rows = pd.concat([known[KEY], recent[KEY]]).drop_duplicates()
+        rows = rows[rows["fiscal_year"] >= self.year - 1 - self._years_read()]
         return with_status(rows.sort_values(KEY, ignore_index=True), market.firms, market.events)
+
+    def _years_read(self) -> float:
+        """How far back a scored row's inputs can reach. A panel step could read any year."""
+        lags = [Column.parse(name).lag for member in self.model.members for name in member.columns]
+        lags.append(FeatureConfig().lags)
+        return np.inf if self.recipe.steps else max(lags) + years_read(self.recipe.indicators)
 
     def date_of_fit(self, interim: int) -> str:
         """The day of the year as of which the fit for that interim month learned."""
@@ -141,9 +162,7 @@ class MarketDay:
         return self.recipe.indicator_table(rows, self.market, interim)[0]
 
     def _make_text(self, year: int) -> dict[str, pd.DataFrame]:
-        columns = [Column.parse(name) for member in self.model.members for name in member.columns]
-        lags = [column.lag for column in columns if column.feature_set != FINANCIAL]
-        if not lags:
+        if not (lags := self.model.text_lags):
             return {}
         documents = self.market.documents
         years = documents["fiscal_year"]

@@ -100,6 +100,13 @@ def _latest_news(market: Market, year: int) -> pd.Timestamp:
     return max([last["available_on"], *notices[notices < deadline].nlargest(1)])
 
 
+def rows_where(table: pd.DataFrame, kept: pd.Series) -> pd.DataFrame:
+    """Numbered anew. Indexing the table would first copy every document, kept or not."""
+    if (mask := kept.to_numpy(bool)).all():
+        return table.reset_index(drop=True)
+    return pd.DataFrame({name: own.array[mask] for name, own in table.items()}, copy=False)
+
+
 def public_on(market: Market, day: pd.Timestamp) -> Market:
     """The market without anything later than the day, so that nothing later can reach a list."""
     tables = {}
@@ -107,7 +114,7 @@ def public_on(market: Market, day: pd.Timestamp) -> Market:
         if dates := [
             date for date in ("available_on", "date") if date in getattr(table, "columns", ())
         ]:
-            tables[name] = table[table[dates[0]] <= day].reset_index(drop=True)
+            tables[name] = rows_where(table, table[dates[0]] <= day)
     reporting = pd.concat([tables["statements"]["firm_id"], tables["ratios"]["firm_id"]])
     listed_on, firm_id = market.firms["listed_on"], market.firms["firm_id"]
     firms = market.firms[(listed_on <= day) | (listed_on.isna() & firm_id.isin(reporting.unique()))]

@@ -15,7 +15,7 @@ from forewarn.errors import ForewarnError
 from forewarn.evaluation.backtest import SCORE_COLUMNS, run_folds
 from forewarn.evaluation.folds import REST_OF_YEAR, final_training_rows, headline
 from forewarn.evaluation.store import FitStore
-from forewarn.features.inputs import build_features, with_shared_documents
+from forewarn.features.inputs import gather_inputs, input_columns, with_shared_documents
 from forewarn.features.recipe import Recipe
 from forewarn.features.text.features import TOKENS_COLUMN
 from forewarn.indicators import Indicator
@@ -42,7 +42,7 @@ def model_inputs(
 ) -> pd.DataFrame:
     """X for every firm-year among ``rows``, from a table for each feature set."""
     keys = rows[KEY].drop_duplicates().astype({"firm_id": "str", "fiscal_year": "int64"})
-    return build_features(keys, tables, config.features_for(tables), known)
+    return gather_inputs(keys, tables, input_columns(tables, config.features_for(tables), known))
 
 
 @dataclass(frozen=True)
