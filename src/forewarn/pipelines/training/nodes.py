@@ -41,7 +41,8 @@ def assemble_inputs(
 ) -> pd.DataFrame:
     """The model's X: the lag panels' rows, the headline's first, and those without a label."""
     order = dict.fromkeys([headline(horizons, target.event == "st"), *horizons])
-    financial = each_row_once((tables[f"panel_t{h}"] for h in order), tables[FINANCIAL])
+    lag_panels = [tables[name] for h in order if (name := f"panel_t{h}") in tables]
+    financial = each_row_once(lag_panels, tables[FINANCIAL]) if lag_panels else tables[FINANCIAL]
     sets = {FINANCIAL: financial, SENTIMENT: tables[SENTIMENT], TEXT: tables[TEXT]}
     rows = pd.concat([outcomes, outcome_vintages])
     return training.model_inputs(config, rows, sets, with_own(own_indicators))

@@ -23,14 +23,15 @@ _TRAINER = named("imputer", "statuses", "params:seed", "params:n_jobs", "params:
 def model_pipeline(name: str, *, optional: bool = False, rival: bool = False) -> Pipeline:
     """Backtests ``models.<name>`` into ``scores_of_<name>`` and fits ``model_of_<name>``.
 
-    A ``rival`` is only compared, and gets no final fit.
+    A ``rival`` is only compared. It gets no final fit, and takes its few columns from ``panel``.
     """
     config, tags = {"config": MODEL_ENTRY + name}, [OPTIONAL] if optional else []
     assemble = Node(
         nodes.assemble_inputs,
         config
         | FEATURE_SETS
-        | named(*PANELS, "outcomes", "outcome_vintages", "target", "params:horizons")
+        | named(*() if rival else PANELS)
+        | named("outcomes", "outcome_vintages", "target", "params:horizons")
         | {"own_indicators": "params:indicators"},
         f"inputs_of_{name}",
         name="assemble_inputs",
