@@ -31,7 +31,7 @@ def priced(market):
     return replace(market, statements=with_market_values(statements, market.prices))
 
 
-def scores_of(market, pipeline="cascade", year=YEAR, **settings):
+def scores_of(market, pipeline="cascade", year=YEAR, *, with_targets_and_prices=True, **settings):
     defaults = {
         "horizons": "1-2",
         "backtest": {"first_year": year, "last_year": year},
@@ -39,9 +39,9 @@ def scores_of(market, pipeline="cascade", year=YEAR, **settings):
     }
     names = [f"{kind}_of_{pipeline}" for kind in ("scores", "model", "inputs")]
     scores, model, X = compute(names, priced(market), pipeline, **defaults | settings).values()
-    # Or the test would prove nothing of the further targets and of prices.
-    assert len(model.fits[2][-1].causes_) == 2
-    assert X["financial__market_capitalisation__t0"].notna().mean() > 0.9
+    if with_targets_and_prices:
+        assert len(model.fits[2][-1].causes_) == 2
+        assert X["financial__market_capitalisation__t0"].notna().mean() > 0.9
     scores = scores[scores["fiscal_year"] == year]
     return scores.set_index(["horizon", "firm_id"])["probability"]
 

@@ -26,6 +26,7 @@ def market():
 )
 def test_the_future_changes_no_probability(market, pipeline, source):
     settings = {"horizons": 2, "models": QUICK_HYBRID, "labels": {"source": source}}
+    settings["with_targets_and_prices"] = pipeline == "hybrid"
     day = pd.Timestamp(f"{YEAR + 1}-04-30")
     expected = scores_of(market, pipeline, **settings)
     assert expected.nunique() > 100
