@@ -40,6 +40,11 @@ class Column(NamedTuple):
         return f"{name}__{self.suffix}" if self.suffix else name
 
 
+def is_text(column: object) -> bool:
+    """Whether the column belongs to the text set."""
+    return Column.parse(column).feature_set == TEXT
+
+
 def firm_groups(X: object, n_rows: int) -> np.ndarray:
     """A number per row, shared by the rows of one firm. Without firms, each row stands alone."""
     if isinstance(X, pd.DataFrame) and "firm_id" in X.index.names:

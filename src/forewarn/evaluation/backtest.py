@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from forewarn.columns import TEXT, Column
+from forewarn.columns import is_text
 from forewarn.evaluation.store import FitStore, digest, model_digest
 from forewarn.evaluation.targets import FoldTargets
 from forewarn.evaluation.tuning import tune
@@ -80,7 +80,7 @@ def _fit_restated(model: Pipeline, X: pd.DataFrame, fit: Fit, seed: int) -> Pipe
     if len(steps):
         training = steps.fit_transform(training, fit.labels)
     # The further targets are learned without text, so its documents need not be read twice.
-    no_text = dict.fromkeys(filter(_is_text, X.select_dtypes(exclude="number")))
+    no_text = dict.fromkeys(filter(is_text, X.select_dtypes(exclude="number")))
 
     def history(keys: pd.Index) -> pd.DataFrame:
         rows = X.loc[keys].assign(**no_text)
@@ -89,10 +89,6 @@ def _fit_restated(model: Pipeline, X: pd.DataFrame, fit: Fit, seed: int) -> Pipe
     classifier = RestatedClassifier(model[-1], horizon=max(fit.horizon, 1), random_state=seed)
     classifier.fit(training, fit.labels, history, fit.further.set_axis(X.index[fit.further.index]))
     return Pipeline([*steps.steps, (model.steps[-1][0], classifier)])
-
-
-def _is_text(name: str) -> bool:
-    return Column.parse(name).feature_set == TEXT
 
 
 def plan_fits(index: pd.Index, folds: pd.DataFrame) -> list[tuple[Fit, np.ndarray]]:

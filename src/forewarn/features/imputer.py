@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from forewarn.columns import TEXT, Column
+from forewarn.columns import is_text
 from forewarn.config import Config
 
 # Rarer categories read as none of the known ones, so that an id column cannot fill the memory.
@@ -59,7 +59,7 @@ class PanelImputer(TransformerMixin, BaseEstimator):
         table = self._table(X, reset=True)
         numbers = table.select_dtypes(["number", "bool"])
         others = table.columns.difference(numbers.columns, sort=False)
-        self.tokens_ = [name for name in others if Column.parse(name).feature_set == TEXT]
+        self.tokens_ = [name for name in others if is_text(name)]
         self.fill_ = _centres(numbers, self.strategy)
         counts = {name: table[name].value_counts() for name in others.drop(self.tokens_)}
         self.categories_ = {

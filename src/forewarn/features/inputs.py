@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import Field, field_validator
 
-from forewarn.columns import FINANCIAL, SENTIMENT, TEXT, Column
+from forewarn.columns import FINANCIAL, SENTIMENT, TEXT, Column, is_text
 from forewarn.config import Config
 from forewarn.errors import ForewarnError
 from forewarn.indicators import Indicator
@@ -175,7 +175,7 @@ def build_features(
 
 def with_shared_documents(X: pd.DataFrame) -> pd.DataFrame:
     """X with its tokens as Python objects, which every fold shares rather than copies."""
-    tokens = [name for name in X.select_dtypes("str") if Column.parse(name).feature_set == TEXT]
+    tokens = [name for name in X.select_dtypes("str") if is_text(name)]
     # Python cannot reuse the memory that Arrow has kept from the documents.
     pa.default_memory_pool().release_unused()
     # One by one, since converting the column holds a third copy meanwhile.

@@ -9,18 +9,13 @@ import pandas as pd
 from forewarn.indicators.reports import PublicReports
 from forewarn.reporting.words import Words
 from forewarn.rules import TESTS, Rule, distances, limits_in_force
+from forewarn.sources.codes import among
 
 PERIODS = 5
 FLOWS = ["revenue", "parent_profit"]
 BALANCES = ["parent_equity", "cash", "total_liabilities", "short_loans"]
 # Interim reports often leave these out.
 ANNUAL_BALANCES = ["long_loans", "goodwill"]
-
-
-def among(table: pd.DataFrame, firm_ids: pd.Series) -> np.ndarray:
-    """Which rows are of those firms. For thousands of codes, this is far quicker than ``isin``."""
-    codes, own = pd.factorize(table["firm_id"], use_na_sentinel=False)
-    return (pd.Index(firm_ids.unique()).get_indexer(own) >= 0)[codes]
 
 
 class Accounts:
@@ -31,7 +26,7 @@ class Accounts:
 
     def __init__(self, firm_ids: pd.Series, statements: pd.DataFrame, day: str) -> None:
         self._day = pd.Timestamp(day)
-        public = (statements["available_on"] <= self._day) & among(statements, firm_ids)
+        public = (statements["available_on"] <= self._day) & among(statements["firm_id"], firm_ids)
         year = statements["period_end"].dt.year
         annual = statements["period_end"].dt.month == 12
         last = year.where(public & annual).groupby(statements["firm_id"]).transform("max")
@@ -71,7 +66,7 @@ class Accounts:
         interim = table[~table["period"].str.endswith("Q4")].dropna(
             subset=[*FLOWS, *BALANCES], how="all"
         )
-        return table[among(table, interim["firm_id"])]
+        return table[among(table["firm_id"], interim["firm_id"])]
 
     def _named(self, table: pd.DataFrame, period: pd.Series) -> pd.DataFrame:
         return pd.concat([self._rows["firm_id"], period.rename("period"), table], axis=1)

@@ -13,7 +13,7 @@ import pandas as pd
 from forewarn.columns import Column
 from forewarn.indicators import INDICATORS
 from forewarn.panel.status import FORECAST
-from forewarn.reporting.accounts import Accounts, among
+from forewarn.reporting.accounts import Accounts
 from forewarn.reporting.cells import dates
 from forewarn.reporting.page import Page
 from forewarn.reporting.peers import Peers, market_sides
@@ -21,6 +21,7 @@ from forewarn.reporting.sentences import risky_sides
 from forewarn.reporting.spreadsheets import FORMULA, own_columns
 from forewarn.reporting.words import Words, in_yuan
 from forewarn.rules import Rule
+from forewarn.sources.codes import among
 from forewarn.tables import KEY
 
 # What a credit analyst reads first.
@@ -62,7 +63,7 @@ class FirmViews:
         return both.drop_duplicates("firm_id").merge(self.firms[["firm_id", "board"]], how="left")
 
     def _own(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table[among(table, self.listed["firm_id"])]
+        return table[among(table["firm_id"], self.listed["firm_id"])]
 
     def _ratio_sides(self, values: pd.DataFrame) -> dict[str, int]:
         """The key ratios that the data has, then the weightiest of the user's own.

@@ -50,7 +50,7 @@ def stock_code(text: str) -> str:
 def among(firm_id: pd.Series, others: Collection[str]) -> pd.Series:
     """``isin``, which for text converts the ``others`` one at a time and so is 50 times slower."""
     known = pa.array(others, pa.large_string())
-    return pd.Series(np.array(pc.is_in(pa.array(firm_id), known)), firm_id.index)
+    return pd.Series(np.array(pc.is_in(pa.array(firm_id.astype("str")), known)), firm_id.index)
 
 
 def listing_place(firm_id: pd.Series) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from scipy.special import expit
 from sklearn.utils.validation import check_is_fitted
 
-from forewarn.columns import TEXT, Column, firm_groups, fiscal_years, recency_weights
+from forewarn.columns import firm_groups, fiscal_years, is_text, recency_weights
 from forewarn.exhibits import Exhibit
 from forewarn.features.imputer import PanelImputer
 from forewarn.models._base import LogOddsClassifier, Seed, generator, one_thread
@@ -211,7 +211,7 @@ class XGBoostCNNBiLSTMClassifier(LogOddsClassifier):
         documents = pd.Series(index=range(len(numbers)), dtype=object)
         if self.categories_ is not None:
             coded: pd.DataFrame = self.categories_.transform(table.texts)
-            if tokens := [name for name in coded if Column.parse(name).feature_set == TEXT]:
+            if tokens := [name for name in coded if is_text(name)]:
                 documents, coded = coded[tokens[0]], coded.drop(columns=tokens)
             numbers, names = np.hstack([numbers, coded.to_numpy(float)]), [*names, *coded]
         return numbers, names, documents
