@@ -6,15 +6,33 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+
+def free_port():
+    """Chosen here, since the system's own choice may lie above 49151, which kedro-viz refuses."""
+    for port in range(20_000, 21_000):
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+    raise OSError("no port is free")
+
+
+def start_up_output(server):
+    """What the server prints until it has started, or to the end of its first traceback."""
+    printed = ""
+    for line in server.stdout:
+        ends_traceback = "Traceback" in printed and not line.startswith(" ")
+        printed += line
+        if "started successfully" in line or ends_traceback:
+            break
+    return printed
 
 
 @contextmanager
 def viz_server(command, project):
     """The address of the server that a ``kedro viz`` command starts."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     words = [sys.executable, "-m", *shlex.split(command), "--no-browser", f"--port={port}"]
     # kedro-viz asks the internet for its newest version. This proxy refuses every connection.
     with socket.socket() as refusing:
@@ -31,11 +49,7 @@ def viz_server(command, project):
             start_new_session=True,
         ) as server:
             try:
-                printed = ""
-                for line in server.stdout:
-                    printed += line
-                    if "started successfully" in line or "Traceback" in line:
-                        break
+                printed = start_up_output(server)
                 assert "started successfully" in printed, printed
                 yield f"http://127.0.0.1:{port}"
             finally:
