@@ -163,6 +163,21 @@ def failed_tests(limits: pd.DataFrame, report: Reports, years_listed: pd.Series)
     return pd.DataFrame(failed) & (limits[list(TESTS)] > 0)
 
 
+def incomplete(reports: pd.DataFrame, cohort: pd.Series) -> pd.Series:
+    """Whether each report lacks an item that could fail it, so that its passing proves nothing.
+
+    Profit is always needed. Any other item is needed where most of the report's ``cohort`` give
+    it: a source that has no audit opinions at all is tested without them.
+
+    >>> reports = pd.DataFrame(1.0, range(3), TESTED_ITEMS).assign(audit_opinion=[0, None, 0])
+    >>> incomplete(reports, pd.Series([2020, 2020, 2020])).tolist()
+    [False, True, False]
+    """
+    lacking = reports[["revenue", "parent_equity", "audit_opinion"]].isna()
+    usual = lacking.groupby(cohort).transform("mean") < 0.5
+    return reports["parent_profit"].isna() | (lacking & usual).any(axis=1)
+
+
 def distances(limits: pd.DataFrame, report: Reports, years_listed: pd.Series) -> pd.DataFrame:
     """How near each report is to each test in force. The arguments are those of ``failed_tests``.
 

@@ -67,6 +67,12 @@ def test_a_report_is_a_target_from_the_first_scoring_date_on_which_it_was_public
     assert list(fold(2019).index) == ROWS[:4]
 
 
+def test_a_report_without_the_opinion_that_its_peers_have_is_no_target():
+    opinions = [0, 0, 0, np.nan, 0, 0, 0, 0]
+    assert ("small", 2017) in fold(2018).index
+    assert list(fold(2018, table=table_of(audit_opinion=opinions)).index) == [("twice", 2017)]
+
+
 def test_history_is_restated_only_once_the_new_rules_are_announced():
     # Fiscal 2019 is scored in April 2020, before the rules for fiscal 2020 came out.
     assert fold(2019)["fails_today"].tolist() == [1, 0, 1, 0]

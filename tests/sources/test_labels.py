@@ -159,6 +159,17 @@ def test_the_rules_do_not_vouch_for_a_report_that_is_missing(tmp_path):
     assert unobserved[["firm_id", "year"]].to_numpy().tolist() == [["000002", 2013]]
 
 
+@pytest.mark.parametrize("year", [2011, 2013])
+@pytest.mark.parametrize("cells", [",标准无保留意见", "1,"], ids=["no profit", "no opinion"])
+def test_nor_for_one_that_lacks_what_the_others_give(tmp_path, year, cells):
+    rows = {(firm, y): "1,标准无保留意见" for firm in (1, 2, 3) for y in range(2010, 2014)}
+    lines = [f"{firm},{y},9e9,{rest}" for (firm, y), rest in (rows | {(2, year): cells}).items()]
+    write(tmp_path, "a.csv", "Stkcd,Accper,B001101000,B002000000,Audittyp\n" + "\n".join(lines))
+    market = read_market(tmp_path)
+    assert market.unobserved[["firm_id", "year"]].to_numpy().tolist() == [["000002", year + 1]]
+    assert events(market) == []
+
+
 def test_rule_agreement_counts_matches_by_firm_and_year(tmp_path):
     write_profits(tmp_path)
     rows = "1,AD,2013-03-20\n2,AB,2012-08-01\n300001,AB,2014-12-01\n3,AB,2013-05-01"

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from forewarn.indicators.reports import PublicReports, scoring_dates
-from forewarn.rules import TESTED_ITEMS, Reports, Rule, failed_tests, limits_in_force
+from forewarn.rules import TESTED_ITEMS, Reports, Rule, failed_tests, incomplete, limits_in_force
 from forewarn.tables import KEY, QUALIFIED, Provenance
 
 # A loss beyond this share of assets counts as trouble.
@@ -77,8 +77,7 @@ def further_targets(
         parts[0]["failed"] = _collapsed(report).fillna(parts[0]["failed"])
     else:
         parts += _under_each_entry(keys, report, firms, rules, scoring_date)
-    # A report without its profit would pass every test, and unknown is never healthy.
-    complete = report(0)[["parent_profit", "total_assets"]].notna().all(axis=1)
+    complete = ~incomplete(report(0), keys["known_from"]) & report(0)["total_assets"].notna()
     table = pd.concat([part[complete[part.index]] for part in parts], ignore_index=True)
     return table[list(_COLUMNS)].astype(_COLUMNS)
 

@@ -23,7 +23,7 @@ LONG_SPELL = 8
 _DAYS_A_MONTH = 31
 
 NO_RECORDS = "the label source has no full record of the year"
-NO_ROW = "the label source has no row for the firm in the year"
+NO_ROW = "the label source has no row for the firm in the year, or an incomplete one"
 LOST_RECORD = "the firm's state is unknown since a gap in the label source"
 BETWEEN_GAPS = "a spell of ST could have begun and ended in the gaps on either side"
 VANISHED = "the firm's reports stop with no record of why, as when its code changes"
@@ -142,9 +142,10 @@ def _from(first_year: pd.Series, last_year: pd.Series | int, years: range) -> pd
 
 
 def _without_a_row(states: pd.DataFrame, years: range) -> pd.DataFrame:
-    """The years that a yearly source skips, before each firm's last row."""
-    known = states[["firm_id"]].assign(year=states["date"].dt.year)
-    last = known.groupby("firm_id")["year"].max()
+    """The years that a yearly source skips or leaves undecided, up to each firm's last row."""
+    present = states[["firm_id"]].assign(year=states["date"].dt.year)
+    known = present[states["decided"]] if "decided" in states else present
+    last = present.groupby("firm_id")["year"].max()
     rows = _from(last.clip(upper=years.start), last, years)
     return rows[~pd.MultiIndex.from_frame(rows).isin(pd.MultiIndex.from_frame(known))]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from forewarn.errors import ForewarnError
-from forewarn.rules import Rule, exchange_rules, failed_tests, limits_in_force
+from forewarn.rules import Rule, exchange_rules, failed_tests, incomplete, limits_in_force
 from forewarn.sources.events.spells import (
     Labels,
     a_year_later,
@@ -23,7 +23,10 @@ RULE_SOURCE = "the exchanges' financial rules applied to the statements, not act
 def _tested_reports(
     statements: pd.DataFrame, firms: pd.DataFrame, rules: Sequence[Rule] | None
 ) -> pd.DataFrame:
-    """The annual reports of listed firms, with ``after``: whether the report fails a test."""
+    """The annual reports of listed firms, with ``after``: whether the report fails a test.
+
+    One that is not ``decided`` lacks an item, and fails no test on the others.
+    """
     annual = statements[statements["period_end"].dt.month == 12]
     annual = annual.assign(
         fiscal_year=annual["period_end"].dt.year,
@@ -31,7 +34,7 @@ def _tested_reports(
         parent_equity=annual["parent_equity"].fillna(annual["equity"]),
         revenue=annual["revenue"].fillna(annual["total_revenue"]),
     )
-    reports = annual.merge(firms[["firm_id", "board", "listed_on"]]).dropna(subset="parent_profit")
+    reports = annual.merge(firms[["firm_id", "board", "listed_on"]])
     reports = reports[~(reports["listed_on"] > reports["period_end"])]
     by_year, keys = annual.set_index(KEY), pd.MultiIndex.from_frame(reports[KEY])
     year = reports["fiscal_year"]
@@ -40,8 +43,15 @@ def _tested_reports(
         lambda later: by_year.reindex(years_earlier(keys, -later)).set_axis(reports.index),
         year - reports["listed_on"].dt.year,
     ).any(axis=1)
-    states = reports[[*KEY, "period_end"]].assign(date=reports["available_on"], after=failed)
-    return with_state_before(states, healthy_at_first=True)
+    return reports[[*KEY, "period_end"]].assign(
+        date=reports["available_on"],
+        after=failed,
+        decided=(failed & reports["parent_profit"].notna()) | ~incomplete(reports, year),
+    )
+
+
+def _spells(decided: pd.DataFrame, firms: pd.DataFrame) -> pd.DataFrame:
+    return spell_events(with_state_before(decided, healthy_at_first=True), firms)
 
 
 def rule_labels(
@@ -49,15 +59,15 @@ def rule_labels(
 ) -> Labels | None:
     """A firm is designated when it publishes a failing report, and restored by a passing one."""
     reports = _tested_reports(statements, firms, rules)
-    if reports.empty:
+    if (decided := reports[reports["decided"]]).empty:
         return None
-    last_year = last_complete_year(reports["period_end"])
+    last_year = last_complete_year(decided["period_end"])
     return Labels(
         RULE_SOURCE,
-        pd.concat([spell_events(reports, firms), exits(reports, last_year)]),
-        frozenset(reports["firm_id"]),
+        pd.concat([_spells(decided, firms), exits(reports, last_year)]),
+        frozenset(decided["firm_id"]),
         last_year + 1,
-        states=reports[["firm_id"]].assign(date=a_year_later(reports["period_end"])),
+        states=reports[["firm_id", "decided"]].assign(date=a_year_later(reports["period_end"])),
     )
 
 
@@ -101,14 +111,13 @@ def rule_agreement(
             "Add ST events or name changes to the input folder."
         )
     firms = market.firms[market.firms["labelled"] & ~market.firms["financial"]]
-    reports = _tested_reports(market.statements, firms, rules)
+    reports = _tested_reports(market.statements, firms, rules).query("decided")
     observed = reports[reports["fiscal_year"] < about.observed_through]
     if fiscal_years:
         observed = observed[observed["fiscal_year"].isin(fiscal_years)]
     years = set(zip(observed["firm_id"], observed["fiscal_year"] + 1, strict=True))
     actual, derived = (
-        _designation_years(events) & years
-        for events in (market.events, spell_events(reports, firms))
+        _designation_years(events) & years for events in (market.events, _spells(reports, firms))
     )
     return RuleAgreement(len(actual), len(derived), len(actual & derived))
 

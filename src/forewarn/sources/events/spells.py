@@ -24,6 +24,7 @@ class Labels:
         For a list of dated records: the ``firm_id`` and ``date`` of each, event or not.
     states
         For a source with a row a year: the ``firm_id`` and the ``date`` that each row speaks of.
+        Where there is a column ``decided``, the other rows show only that the firm was there.
     silent
         Years that are known to be missing.
     unseen_spells
