@@ -72,6 +72,7 @@ def test_a_chosen_blend_scores_as_it_did_in_the_backtest(out):
         {name: load_model(saved_path(out, f"model_of_{name}")) for name in (*SYSTEMS, "logit")},
         rankings[rankings["model"] == "blend"],
         folds=saved_table(out, "folds"),
+        outcomes=saved_table(out, "outcomes"),
         panel=tables["financial"],
         target=Provenance(),
         recipe=study.recipe,

@@ -58,6 +58,22 @@ def test_a_saved_models_report_in_chinese(show):
     expect(page.locator("#firm-ratios")).to_contain_text("资产负债率")
 
 
+def test_a_saved_model_keeps_the_figure_without_the_events_of_a_lists_first_week():
+    data = until(2020)
+    every_third = (data.events["kind"] == "designated") & (data.events.index % 3 == 0)
+    soon_after = data.events["date"].dt.year.astype(str) + "-05-03"
+    dates = data.events["date"].mask(every_third, pd.to_datetime(soon_after))
+    data = replace(data, events=data.events.assign(date=dates))
+    training = run("cascade", data, ("model", "slice_metrics"))
+    saved = run("score", data, ["slice_metrics"], training["model"])["slice_metrics"]
+    figures = [
+        table.query("slice == 'notice'")[["events", "average_precision"]].to_numpy()
+        for table in (training["slice_metrics"], saved)
+    ]
+    assert len(figures[0]) == 1
+    np.testing.assert_allclose(*figures)
+
+
 def test_a_model_that_kept_no_past_lists_points_to_its_training_run(show):
     model = replace(trained()["model"], past_lists={})
     page = show(run("score", until(2020), ["report"], model)["report"])

@@ -274,6 +274,7 @@ class Study:
             {name: fitted},
             rankings(scores, labelling.target.event == "st"),
             folds=folds,
+            outcomes=labelling.outcomes,
             panel=self._tables[FINANCIAL],
             target=labelling.target,
             recipe=self.recipe,

@@ -90,7 +90,8 @@ class Forecaster:
     event_days
         By day of the year, the number of first-year events that it learned from.
     past_lists
-        The columns of the backtest's lists as they would have been shown.
+        The columns of the backtest's lists as they would have been shown, and the ``months``
+        from a list to each event.
     """
 
     name: str

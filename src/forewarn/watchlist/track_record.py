@@ -93,6 +93,12 @@ def _slices(rows: pd.DataFrame, firms: pd.DataFrame, indicators: pd.DataFrame) -
     return slices.loc[:, slices.nunique() > 1]
 
 
+def _notice(rows: pd.DataFrame) -> pd.DataFrame:
+    """The slice without the events of a list's first week, if the rows show any."""
+    at_once = (rows["label"] == 1) & (rows["months"] * _DAYS_A_MONTH < 7.5)
+    return pd.DataFrame({"notice": at_once.map({False: "over_a_week"})} if at_once.any() else {})
+
+
 def measure_slices(
     lists: pd.DataFrame, seed: int, slices: pd.DataFrame | None = None
 ) -> pd.DataFrame:
@@ -184,7 +190,8 @@ def recall_record(
     if past.empty:
         return pd.DataFrame({"slice": []}, dtype="str"), pd.DataFrame({"grade": []}, dtype="str")
     lists = with_alerts(past.assign(model=AS_SHOWN), config)
-    return measure_slices(lists, seed), jeffreys_tests(judged(lists), limits)
+    rows = judged(lists)
+    return measure_slices(lists, seed, _notice(rows)), jeffreys_tests(rows, limits)
 
 
 def review_lists(
@@ -197,9 +204,7 @@ def review_lists(
 ) -> dict[str, pd.DataFrame]:
     """The tables of the track record by name, from one model's lists ``with_next_event``."""
     rows = measurable(judged(lists))
-    slices = _slices(rows, firms, indicators)
-    if (at_once := (rows["label"] == 1) & (rows["months"] * _DAYS_A_MONTH < 7.5)).any():
-        slices["notice"] = at_once.map({False: "over_a_week"})
+    slices = _slices(rows, firms, indicators).join(_notice(rows))
     return {
         "slice_metrics": measure_slices(lists, seed, slices),
         "grade_tests": jeffreys_tests(rows, limits),

@@ -28,6 +28,7 @@ from forewarn.tables import KEY, Provenance
 from forewarn.watchlist.drift import reference_bins
 from forewarn.watchlist.forecaster import BLEND, FittedModel, Forecaster
 from forewarn.watchlist.ranking import with_blend
+from forewarn.watchlist.track_record import with_next_event
 
 logger = logging.getLogger(__name__)
 
@@ -161,6 +162,7 @@ def choose_model(
     shown: pd.DataFrame,
     *,
     folds: pd.DataFrame,
+    outcomes: pd.DataFrame,
     panel: pd.DataFrame,
     target: Provenance,
     recipe: Recipe,
@@ -179,6 +181,8 @@ def choose_model(
     used = {Column.parse(column).name for member in members for column in member.columns}
     training = final_training_rows(folds, horizon).merge(panel, on=KEY).drop(columns=KEY)
     previous = shown[shown["fiscal_year"] == year - 1]
+    months = with_next_event(shown, outcomes, scoring_date)["months"].to_numpy()
+    past = shown.assign(months=np.where(shown["label"] == 1, months, np.nan))
     return Forecaster(
         name=name,
         members=members,
@@ -196,7 +200,7 @@ def choose_model(
         rules=[rule.model_dump(mode="json") for rule in recipe.rules],
         text_version=text_version,
         steps=[step.__name__ for step in recipe.steps],
-        past_lists={name: np.array(column.tolist()) for name, column in shown.items()},
+        past_lists={name: np.array(column.tolist()) for name, column in past.items()},
     )
 
 

@@ -86,6 +86,7 @@ def choose_model(steps: Sequence[PanelStep], **inputs: Any) -> dict[str, Any]:
         _starting("model_of_", inputs),
         inputs["shown_rankings"],
         folds=folds,
+        outcomes=inputs["outcomes"],
         panel=inputs[FINANCIAL],
         target=target,
         recipe=recipe,
