@@ -109,6 +109,17 @@ def test_eastmoneys_cash_flow_is_no_income_statement(tmp_path):
     assert only(tmp_path, "finance_expense", "operating_cash_flow") == [[4, 1]]
 
 
+@pytest.mark.parametrize(
+    ("latest_notice", "public"), [("2021-08-19", "2021-08-10"), ("2022-08-19", "2021-08-31")]
+)
+def test_eastmoneys_dates_count_only_in_a_download_made_in_season(tmp_path, latest_notice, public):
+    rows = ["1,2021-03-31,2021-04-20,9", "1,2021-06-30,2021-08-10,9"]
+    lines = ["SECURITY_CODE,REPORT_DATE,NOTICE_DATE,TOTAL_ASSETS", *rows]
+    write(tmp_path, "b.csv", "\n".join([*lines, f"2,2021-06-30,{latest_notice},9"]))
+    days = read_market(tmp_path).statements.query("firm_id == '000001'")["available_on"]
+    assert days.astype(str).tolist() == ["2021-04-30", public]
+
+
 def test_one_firms_reversal_of_an_impairment_is_not_a_loss(tmp_path):
     write(tmp_path, "600298.csv", "科目,2018,2019,2020\n资产减值损失(损失以“-”号填列),5,-9,2")
     assert only(tmp_path, "impairment") == [[5], [9], [-2]]

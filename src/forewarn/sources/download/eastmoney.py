@@ -59,7 +59,7 @@ class Report:
 
 
 def _statement(name: str, kind: str, first_year: int, item: str, items: dict[str, str]) -> Report:
-    about = ("SECURITY_NAME_ABBR", "ORG_TYPE", "CURRENCY", "OPINION_TYPE")
+    about = ("SECURITY_NAME_ABBR", "ORG_TYPE", "CURRENCY", "OPINION_TYPE", "NOTICE_DATE")
     return Report(name, f"RPT_F10_FINANCE_G{kind}", first_year, item, (*about, *items.values()))
 
 

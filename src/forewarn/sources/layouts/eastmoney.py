@@ -9,11 +9,12 @@ import pandas as pd
 from forewarn.sources.layouts.layout import PERIOD as PERIOD_KEY
 from forewarn.sources.layouts.layout import Columns, Drop, Layout, Role
 from forewarn.sources.layouts.lines import split_merged_lines, year_to_date
+from forewarn.tables import statutory_deadline
 
 FIRM = {"firm_id": ("SECURITY_CODE", "SECUCODE")}
 PERIOD: Columns = {**FIRM, "period_end": "REPORT_DATE"}
-CURRENCY = {"currency": "CURRENCY"}
-AUDITED = {**CURRENCY, "audit_opinion": "OPINION_TYPE"}
+FILED = {"currency": "CURRENCY", "published_on": "NOTICE_DATE"}
+AUDITED = {**FILED, "audit_opinion": "OPINION_TYPE"}
 SPAN = {"report": "REPORT_TYPE"}
 # A year-to-date report is called 一季报, 中报, 三季报 or 年报.
 SINGLE_QUARTERS = ("一季度", "二季度", "三季度", "四季度")
@@ -95,8 +96,20 @@ def _balance(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _dated_in_season(rows: pd.DataFrame, drop: Drop) -> pd.DataFrame:
+    """Keeps the dates only of reports that were not yet due at the download.
+
+    Any other may bear the date of a later report that repeated its figures.
+    """
+    if "published_on" not in rows:
+        return rows
+    in_season = statutory_deadline(rows["period_end"]) > rows["published_on"].max()
+    return rows.assign(published_on=rows["published_on"].where(in_season))
+
+
 def _by_period(rows: pd.DataFrame, drop: Drop) -> pd.DataFrame:
     """Single quarters are added up, unless the folder has the report for the period itself."""
+    rows = _dated_in_season(rows, drop)
     if "report" not in rows or not (single := rows["report"].isin(SINGLE_QUARTERS)).any():
         return rows
     flows = [name for name in (*INCOME, *CASH_FLOW) if name in rows and name != "cash_equivalents"]
@@ -120,7 +133,15 @@ def _income(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 LAYOUTS = [
-    Layout("Eastmoney balance sheet", Role.BALANCE, PERIOD, BALANCE, AUDITED, _balance),
+    Layout(
+        "Eastmoney balance sheet",
+        Role.BALANCE,
+        PERIOD,
+        BALANCE,
+        AUDITED,
+        _balance,
+        _dated_in_season,
+    ),
     Layout(
         "Eastmoney income statement",
         Role.INCOME,
@@ -136,7 +157,7 @@ LAYOUTS = [
         Role.ITEMS,
         PERIOD,
         CASH_FLOW,
-        {**CURRENCY, **SPAN, "net_profit": "NETPROFIT"},
+        {**FILED, **SPAN, "net_profit": "NETPROFIT"},
         prepare=_by_period,
     ),
     Layout(
