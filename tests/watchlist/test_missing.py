@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forewarn.panel.rows import NOT_IN_FOLDER, annual_reports, firm_years
+from forewarn.tables import BALANCE_ITEMS
 from forewarn.watchlist.training import never_safe_when_overdue
 from tests.watchlist.markets import TRAINED_ON, april, listed, until, without_reports
 
@@ -64,6 +65,39 @@ def test_negative_equity_is_an_alert_that_takes_no_place_from_a_forecast(period,
     assert "equity" in ranked.loc[firm, "warning" if status == "forecast" else "triggers"].lower()
     forecasts = ranked.query("status == 'forecast'")
     assert forecasts["alert"].head(int(np.ceil(0.05 * len(forecasts)))).all()
+
+
+@pytest.mark.parametrize("lacking", ["the next balance sheet", "many annual reports"])
+def test_negative_equity_stays_an_alert_when_other_figures_are_missing(lacking):
+    data, firm = until("2021-08-31"), april().index[-1]
+    statements = data.statements.copy()
+    own, period = statements["firm_id"] == firm, statements["period_end"]
+    statements.loc[own & (period >= "2021"), ["equity", "parent_equity"]] = -7e9
+    if lacking == "the next balance sheet":
+        statements.loc[own & (period == "2021-06-30"), list(BALANCE_ITEMS)] = np.nan
+        data, used = replace(data, statements=statements), "2021-06-30"
+    else:
+        absent = april().index[::-3]
+        gone = [
+            table[~(table["firm_id"].isin(absent) & (table["period_end"] == "2020-12-31"))]
+            for table in (statements, data.ratios)
+        ]
+        data, used = replace(data, statements=gone[0], ratios=gone[1]), "2020-09-30"
+    row = listed(data, "2021-08-31").loc[firm]
+    assert row["alert"]
+    assert "negative equity" in row["warning"]
+    assert row["latest_report"] == pd.Timestamp(used)
+
+
+def test_a_list_says_which_firms_and_days_its_events_do_not_reach(caplog):
+    data = until("2021-11-15")
+    listed(data, "2021-11-15")
+    assert "record of events" not in caplog.text
+    listed(replace(data, events=data.events[data.events["date"] < "2021-02"]), "2021-11-15")
+    assert "stops well before 2021-11-15" in caplog.text
+    covered = ~data.firms["firm_id"].isin(april().index[-7:])
+    listed(replace(data, firms=data.firms.assign(labelled=covered)), "2021-11-15")
+    assert "does not cover 7 of the ranked firms" in caplog.text
 
 
 def test_an_overdue_row_of_the_backtest_gets_at_least_the_rate_of_earlier_ones():

@@ -48,6 +48,19 @@ def overdue(rows: pd.DataFrame, statements: pd.DataFrame) -> pd.Series:
     return rows["at_risk"] & (late_annual | late_interim)
 
 
+def _later_equity(reports: PublicReports) -> pd.Series:
+    """The last equity shown by an interim report, unless the annual one has shown it since.
+
+    The latest report may lack its balance sheet, or follow an annual report that is missing.
+    """
+
+    def latest(*years_later: int) -> pd.Series:
+        shown = [reports.report(k, m, ["parent_equity"]) for k in years_later for m in (3, 6, 9)]
+        return pd.concat(shown, axis=1).ffill(axis=1).iloc[:, -1]
+
+    return latest(1, 2).fillna(latest(0).where(reports.tested(0)["parent_equity"].isna()))
+
+
 def statuses(
     rows: pd.DataFrame,
     market: Market,
@@ -63,7 +76,7 @@ def statuses(
     reports = PublicReports(market.statements, rows)
     failed = triggers(rows, reports, market.firms, rules)
     # Facts that fail no test yet, but make a forecast an alert.
-    warnings = pd.DataFrame({"interim_negative_equity": reports.interim["parent_equity"] < 0})
+    warnings = pd.DataFrame({"interim_negative_equity": _later_equity(reports) < 0})
     warnings["announced_failure"] = False
     if st_event and len(market.announcements):
         announced = announced_results(rows, market.announcements, reports, market.firms, rules)

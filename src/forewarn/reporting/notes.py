@@ -46,6 +46,9 @@ def cautions(edition: Edition, words: Words) -> dict[str, str]:
         "interim_lacking": edition.interim_behind,
         "borrowed_horizon": edition.borrowed_horizon,
         "status_behind": edition.status_behind,
+        "uncovered": bool(
+            edition.uncovered and edition.data.label_source and not edition.clustered
+        ),
         "thin": edition.thin,
         "old_model": age > 1,
     }
@@ -55,9 +58,9 @@ def cautions(edition: Edition, words: Words) -> dict[str, str]:
         "firms": f"{edition.firms:,}",
         "then": f"{edition.firms_in_training:,}",
         "behind": f"{edition.on_last_report:,}",
+        "uncovered": f"{edition.uncovered:,}",
         "due": edition.due_year,
         "years": age,
-        "year": edition.fiscal_year,
         "date": edition.scored_on,
     }
     return {key: words(f"caution_{key}", **values) for key, holds in applies.items() if holds}

@@ -29,6 +29,8 @@ class Edition(Config):
         Columns that the model learned from and that no ranked firm has.
     interim_behind
         Whether many firms' latest interim report is older than the one due by the list's day.
+    events_behind, uncovered
+        Whether the events stop before the list's day, and how many ranked firms they leave out.
     firms, firms_in_training
         How many are ranked now, and were on the list before ``trained_for``.
     """
@@ -51,6 +53,8 @@ class Edition(Config):
     on_last_report: int = 0
     due_year: int | None = None
     borrowed_horizon: bool = False
+    events_behind: bool = False
+    uncovered: int = 0
 
     @property
     def simulated(self) -> bool:
@@ -84,9 +88,9 @@ class Edition(Config):
 
     @property
     def status_behind(self) -> bool:
-        """Whether the folder's events stop short of the year end that says who is at risk."""
-        known_through = self.data.observed_through or 0
-        return self.data.dated and not self.clustered and known_through < self.fiscal_year
+        """Whether the folder's events stop too early to say who is at risk."""
+        behind = self.events_behind or (self.data.observed_through or 0) < self.fiscal_year
+        return self.data.dated and not self.clustered and behind
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame([self.model_dump()])

@@ -25,6 +25,7 @@ from forewarn.panel.status import (
     overdue,
     statuses,
 )
+from forewarn.sources.codes import among
 from forewarn.tables import KEY, Market
 from forewarn.watchlist.any_day import date_of
 from forewarn.watchlist.compatibility import recipe_of
@@ -38,13 +39,18 @@ from forewarn.watchlist.population import (
 )
 
 SCORED = (FORECAST, TEST_FAILED)
+# Where this many events are due, none come in under 2% of the years.
+EVENTS_DUE = 4
 
 
-def _latest_period(market: Market) -> pd.Series:
+def _latest_period(market: Market, behind: pd.DataFrame) -> pd.Series:
+    """By firm. Those that are ``behind`` are not scored on what follows their missing report."""
     periods = pd.concat(
         [table[["firm_id", "period_end"]] for table in (market.statements, market.ratios)]
     )
-    return periods.groupby("firm_id")["period_end"].max()
+    missing_year = periods["firm_id"].map(behind.set_index("firm_id")["fiscal_year"] + 1)
+    unused = periods["period_end"].dt.year > missing_year
+    return periods[~unused].groupby("firm_id")["period_end"].max()
 
 
 class MarketDay:
@@ -125,7 +131,7 @@ class MarketDay:
             since=rows["since"],
             interim=latest_interim(rows, self.market.statements),
         )
-        head["latest_report"] = head["firm_id"].map(_latest_period(self.market))
+        head["latest_report"] = head["firm_id"].map(_latest_period(self.market, rows[behind]))
         identity = self.market.firms[["name", "industry", "exchange"]]
         return pd.concat([head, identity, facts.drop(columns=[*KEY, "status"])], axis=1)
 
@@ -174,6 +180,21 @@ class MarketDay:
         config = self._text_config.model_copy(update={"version": self.model.text_version})
         tables = text_tables(documents.assign(available_on=public), self.model.scoring_date, config)
         return dict(zip((SENTIMENT, TEXT), tables, strict=True))
+
+    def lacks_recent_events(self) -> bool:
+        """Whether the events fall silent over a stretch that had several in the years before."""
+        dates, year = self.market.events["date"], self.market.provenance.observed_through
+        if not (year and self.st_event):
+            return False
+        last = max([pd.Timestamp(f"{year}-12-31"), *dates.nlargest(1)])
+        earlier = (dates + pd.DateOffset(years=back) for back in (1, 2, 3))
+        due = np.mean([own.between(last, self.day, "right").sum() for own in earlier])
+        return bool(due >= EVENTS_DUE)
+
+    def uncovered_firms(self) -> int:
+        """How many of the scored firms the folder's events say nothing about."""
+        firms = self.market.firms
+        return int(among(self.rows["firm_id"], firms.loc[~firms["labelled"], "firm_id"]).sum())
 
     def lacks_interim_reports(self) -> bool:
         """Whether many firms are without the one that is due, in data that has such reports."""

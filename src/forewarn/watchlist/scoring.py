@@ -223,6 +223,8 @@ class Scoring:
             data=self.view.market.provenance,
             missing_inputs=self._missing_inputs(),
             interim_behind=self.view.lacks_interim_reports(),
+            events_behind=self.view.lacks_recent_events(),
+            uncovered=self.view.uncovered_firms(),
             on_last_report=int((rows["fiscal_year"] < self.view.due_year).sum()),
             due_year=self.view.due_year,
             borrowed_horizon=any(model.nearest_fit(*fit)[1] != fit[1] for fit in wanted),

@@ -73,8 +73,11 @@ words:
     - The folder has {firms} firms to rank, where training had {then}. Percentile inputs, peers and alerts are relative to the folder, so bring the whole market and use score.portfolio.
     - 文件夹中可排名的公司只有 {firms} 家，训练时有 {then} 家。分位类输入、同业和预警都相对于文件夹计算，请提供全市场数据并使用 score.portfolio。
   caution_status_behind:
-    - The folder's record of events does not reach the end of {year}, so firms already in distress may be ranked as if they were not. Add the later events.
-    - 输入文件夹中的事件记录未覆盖到 {year} 年末，已陷入困境的公司可能仍被列入排名。请补充之后的事件。
+    - The folder's record of events stops well before {date}, so firms already in distress may be ranked as if they were not. Add the later events.
+    - 输入文件夹中的事件记录远未覆盖到 {date}，已陷入困境的公司可能仍被列入排名。请补充之后的事件。
+  caution_uncovered:
+    - The folder's record of events does not cover {uncovered} of the ranked firms, so any of them may be in distress already. Add the events of every exchange and board.
+    - 输入文件夹中的事件记录未覆盖名单中的 {uncovered} 家公司，其中可能有公司已陷入困境。请补充各交易所和各板块的事件。
   caution_old_model:
     - The model was fitted for a fiscal year {years} years earlier. Train it again.
     - 模型是针对 {years} 年前的会计年度拟合的，请重新训练。
