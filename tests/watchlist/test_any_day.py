@@ -198,3 +198,8 @@ def test_a_model_on_clusters_keeps_to_its_date_and_answers_a_what_if():
     firm = ranked.dropna(subset="risk")["firm_id"].iloc[0]
     answer = clustered.what_if(study, firm, {"net_profit": -9e11})
     assert answer["status"].tolist() == ["forecast", "already in the warning cluster"]
+
+
+def test_changes_are_never_counted_backwards():
+    with pytest.raises(ForewarnError, match="since is 2022-01-31, which is after the list's day"):
+        model().changes(study_of(market()), since="2022-01-31", as_of=20210820)

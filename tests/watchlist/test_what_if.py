@@ -100,3 +100,16 @@ def test_changes_are_read_as_people_write_them(tmp_path):
         Change("000001", "goodwill", -1, True),
         Change("000001", "revenue", -2e8, False),
     ]
+
+
+def test_an_amount_split_by_its_commas_is_refused(tmp_path):
+    firm, path = april().index[0], tmp_path / "changes.csv"
+    path.write_text(f"code,item,change\n{firm},net_profit,-200,000,000\n", encoding="utf-8")
+    with pytest.raises(ForewarnError, match=f"{firm} has more cells than there are titles"):
+        read_changes(path, until(TRAINED_ON).firms)
+
+
+def test_the_library_takes_a_firms_ticker():
+    study, firm = study_of(until(TRAINED_ON)), april().iloc[-1]
+    answer = model().what_if(study, firm["ticker"], {"revenue": "-30%"})
+    assert answer["firm_id"].tolist() == [firm.name] * 2

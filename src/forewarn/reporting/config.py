@@ -1,6 +1,7 @@
 """The ``report`` and ``score`` parameters."""
 
 import datetime
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -36,3 +37,13 @@ class ScoreConfig(Config):
     portfolio: Path | None = None
     as_of: datetime.date | None = None
     what_if: Path | None = None
+
+    @field_validator("as_of", mode="before")
+    @classmethod
+    def _without_dashes(cls, day: object) -> object:
+        """Tushare's users write 20220131, which would be read as seconds since 1970."""
+        return (
+            re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", str(day))
+            if isinstance(day, int | str)
+            else day
+        )

@@ -14,6 +14,7 @@ from forewarn.reporting.changes import as_last_list, changes
 from forewarn.reporting.notes import log_cautions
 from forewarn.reporting.watchlist import Listing, holdings_in
 from forewarn.reporting.what_if import what_if
+from forewarn.sources.codes import stock_code
 from forewarn.watchlist import model_file
 from forewarn.watchlist.compatibility import check_dated, check_inputs
 from forewarn.watchlist.forecaster import Forecaster
@@ -87,8 +88,17 @@ class Model:
             table = listing.with_reasons(table, drivers, scoring.inputs, weights)
         return listing, table
 
-    def _last_list(self, study: "Study", since: Day) -> pd.DataFrame:
-        return as_last_list(self._market_list(study, since, explained=False)[1] if since else None)
+    def _with_last_list(
+        self, study: "Study", as_of: Day, since: Day
+    ) -> tuple[Listing, pd.DataFrame, pd.DataFrame]:
+        earlier, last = self._market_list(study, since, explained=False) if since else (None, None)
+        listing, table = self._market_list(study, as_of)
+        if earlier and earlier.edition.scored_on > listing.edition.scored_on:
+            raise ForewarnError(
+                f"since is {earlier.edition.scored_on}, which is after the list's day, "
+                f"{listing.edition.scored_on}. Give the day of an earlier list."
+            )
+        return listing, table, as_last_list(last)
 
     def watchlist(self, study: "Study", as_of: Day = None, *, since: Day = None) -> pd.DataFrame:
         """The ranked firms, from all that was public on the day and nothing later.
@@ -111,8 +121,7 @@ class Model:
         >>> print(ranked["covers_until"].max().date())
         2024-12-31
         """
-        last_list = self._last_list(study, since)
-        listing, table = self._market_list(study, as_of)
+        listing, table, last_list = self._with_last_list(study, as_of, since)
         return listing.split(table, last_list, _portfolio(study))[0]
 
     def set_apart(self, study: "Study", as_of: Day = None) -> pd.DataFrame:
@@ -134,8 +143,7 @@ class Model:
         >>> "new alert" in set(model.changes(study, since="2023-04-30")["change"])
         True
         """
-        last_list = self._last_list(study, since)
-        listing, table = self._market_list(study, as_of)
+        listing, table, last_list = self._with_last_list(study, as_of, since)
         return changes(table, last_list, listing.words, _portfolio(study))
 
     def what_if(
@@ -147,7 +155,7 @@ class Model:
         ----------
         study : Study
         firm : str
-            Its code, as the watchlist's ``firm_id`` spells it.
+            Its code, as the watchlist's ``firm_id`` or ``ticker`` spells it.
         changes : dict
             For each statement item, an amount to add, or a percentage as text.
         as_of : str or date, optional
@@ -163,7 +171,8 @@ class Model:
         >>> model.what_if(study, firm, {"net_profit": -9e11, "revenue": "-30%"})["status"].tolist()
         ['forecast', 'test failed']
         """
-        asked = [parse_change(firm, item, by) for item, by in changes.items()]
+        code = firm if firm in study.market.firms["firm_id"].array else stock_code(str(firm))
+        asked = [parse_change(code, item, by) for item, by in changes.items()]
         scoring, settings = self._scoring(study, as_of), study.parameters
         return what_if(
             scoring, asked, settings.report.language, settings.report.grades, settings.alerts

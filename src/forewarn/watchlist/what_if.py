@@ -80,6 +80,12 @@ def read_changes(path: Path, firms: pd.DataFrame) -> list[Change]:
     table = read_portfolio(path, firms).rename(columns=lambda title: title.strip().lower())
     if not {"item", "change"} <= set(table):
         raise ForewarnError(f"The what-if file {path} needs the columns code, item and change.")
+    untitled = table.filter(regex=r"^column \d+$").dropna(how="all")
+    if len(untitled):
+        raise ForewarnError(
+            f"In the what-if file {path}, the row of {table.at[untitled.index[0], 'firm_id']} has "
+            "more cells than there are titles. Write amounts without commas, as -200000000."
+        )
     return [parse_change(*row) for row in table[["firm_id", "item", "change"]].to_numpy()]
 
 
