@@ -15,6 +15,7 @@ from forewarn.panel.rows import annual_reports, firm_years
 from forewarn.reporting.words import Words
 from forewarn.rules import Rule
 from forewarn.sources import SourceConfig, read_market
+from forewarn.sources.events.code_ranges import unlabelled_codes
 from forewarn.sources.events.gaps import year_spans
 from forewarn.sources.events.rule_labels import RULE_SOURCE
 from forewarn.sources.events.spells import last_complete_year
@@ -98,7 +99,7 @@ def check_folder(
     """
     market = read_market(Path(folder), sources, rules)
     used = market.files["layout"].notna()
-    flagged = dict([*_part_year(market), *_flagged(market)])
+    flagged = dict([*_part_year(market), *_unlabelled(market), *_flagged(market)])
     return Checkup(
         recognised=list(_recognised(market.files[used])),
         unused=[
@@ -145,7 +146,8 @@ def _coverage(market: Market) -> Iterator[str]:
     yield from _extent("Interim reports", periods["firm_id"][~annual], ends[~annual])
     yield from _extent("Documents", market.documents["firm_id"], market.documents["fiscal_year"])
     dated = {"Monthly prices": market.prices, "Announced results": market.announcements}
-    dated |= {f"Signal {name}": records for name, records in market.signals.groupby("signal")}
+    signals = market.signals.dropna(subset="firm_id").groupby("signal")
+    dated |= {f"Signal {name}": records for name, records in signals}
     for name, table in dated.items():
         yield from _extent(name, table["firm_id"], table["date"])
     yield from _extent("Events of distress", events["firm_id"], events["date"].dt.year, "in")
@@ -188,6 +190,11 @@ def _part_year(market: Market) -> Iterator[tuple[str, str]]:
         yield "part_year", message
 
 
+def _unlabelled(market: Market) -> Iterator[tuple[str, str]]:
+    if message := unlabelled_codes(market.firms, periods_of(market.statements, market.ratios)):
+        yield "unlabelled", message
+
+
 def _flagged(market: Market) -> Iterator[tuple[str, str]]:
     """Each failed check by its name. What would stop a run after the reading is one of them."""
     try:
@@ -222,6 +229,8 @@ def _wanted(market: Market, flagged: set[str]) -> Iterator[str]:
         if not covered.all():
             absent = " and ".join(covered.index[~covered])
             yield f"Designations on {absent} ({record}). Those firms are scored, but have no label."
+        elif "unlabelled" in flagged:
+            yield f"Designations of the firms that are flagged as having no label ({record})."
     if "label_gaps" in flagged:
         yield f"The missing events of {year_spans(market.unobserved['year'].unique())}."
     if flagged & {"events_without_statements", "only_survivors", "st_years_missing"}:

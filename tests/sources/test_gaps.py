@@ -113,6 +113,16 @@ def test_gaps_of_one_exchange_and_of_part_of_a_year(tmp_path, changes, expected)
     assert write_market(tmp_path, changes).to_dict() == expected
 
 
+def test_a_board_whose_records_stop_while_its_exchange_goes_on(tmp_path):
+    last_years = dict.fromkeys(range(1, 13), 2020) | dict.fromkeys(range(300001, 300013), 2018)
+    reports = [f"{firm},{year},1" for firm in last_years for year in range(2010, 2020)]
+    write(tmp_path, "income.csv", "Stkcd,Accper,B002000000\n" + "\n".join(reports))
+    rows = [f"{n},{y}-12-15,甲,甲" for n, last in last_years.items() for y in range(2010, last + 1)]
+    write(tmp_path, "names.csv", "证券代码,变更日期,变更前简称,变更后简称\n" + "\n".join(rows))
+    unobserved = read_market(tmp_path).unobserved
+    assert (set(unobserved["firm_id"].str[0]), set(unobserved["year"])) == ({"3"}, {2019, 2020})
+
+
 def test_a_late_season_and_the_first_months_of_1998_are_no_gaps():
     usual = [
         f"{y}-{m:02}-{d:02}" for y in range(2000, 2006) for m in (1, 2, 3, 4) for d in range(1, 9)

@@ -4,6 +4,7 @@
 also returns its count of the rows that it dropped.
 """
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ from forewarn.sources.codes import A_SHARE, SIMULATED_A_SHARE, among
 from forewarn.sources.config import SourceConfig
 from forewarn.sources.documents import build_documents
 from forewarn.sources.events.choice import build_events, labelled_layout, recorded_labels
+from forewarn.sources.events.code_ranges import Exposure, unlabelled_codes
 from forewarn.sources.events.gaps import unobserved_years
 from forewarn.sources.events.rule_labels import rule_labels
 from forewarn.sources.events.spells import Labels
@@ -32,6 +34,8 @@ from forewarn.sources.screening import screen
 from forewarn.sources.selection import Selection
 from forewarn.sources.statements import build_reports
 from forewarn.tables import Market, Provenance, periods_of
+
+logger = logging.getLogger(__name__)
 
 DEFAULT_CONFIG = SourceConfig()
 ANY_CODE = r".+"
@@ -175,15 +179,17 @@ def read_events(
 
     With no record of events, the exchanges' rules are applied to the statements.
     """
-    selection = Selection()
-    sources = recorded_labels(parsed.tables, details, selection)
+    selection, periods = Selection(), periods_of(statements, ratios)
+    exposure = Exposure(details, statements, periods, rules)
+    sources = recorded_labels(parsed.tables, exposure, selection)
     if parsed.a_share and not sources and (derived := rule_labels(statements, details, rules)):
         sources = [derived]
     events, provenance = build_events(sources, details), _provenance(parsed, sources)
-    periods = periods_of(statements, ratios)
     unobserved = unobserved_years(sources, details, events, periods, provenance.event == "st")
     labelled = among(details["firm_id"], {firm for labels in sources for firm in labels.covered})
     firms = details.drop(columns="left_on").assign(labelled=labelled)
+    if message := unlabelled_codes(firms, periods):
+        logger.warning("%s See docs/labels.md", message)
     return events, unobserved, firms, provenance, selection.to_frame()
 
 

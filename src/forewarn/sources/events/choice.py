@@ -5,10 +5,11 @@ from dataclasses import replace
 import pandas as pd
 
 from forewarn.sources.codes import among
+from forewarn.sources.events.code_ranges import Exposure, left_out
 from forewarn.sources.events.own_labels import own_labels
 from forewarn.sources.events.spells import Labels, events_of
 from forewarn.sources.events.st_labels import st_sources
-from forewarn.sources.layouts.layout import Layout, Tables
+from forewarn.sources.layouts.layout import Layout, Role, Tables
 from forewarn.sources.selection import Selection
 from forewarn.tables import LEFT
 
@@ -21,19 +22,25 @@ def labelled_layout(tables: Tables) -> Layout | None:
     return next(carriers, None)
 
 
-def recorded_labels(tables: Tables, firms: pd.DataFrame, selection: Selection) -> list[Labels]:
-    """The user's own events, else the best record of ST for each exchange."""
+def recorded_labels(tables: Tables, exposure: Exposure, selection: Selection) -> list[Labels]:
+    """The user's own events, else the best record of ST for each exchange or range of codes."""
+    firms = exposure.firms
     if layout := labelled_layout(tables):
-        return [own_labels(layout, tables, firms)]
+        own = own_labels(layout, tables, firms)
+        if layout.role is Role.EVENT_LIST:
+            own = replace(own, covered=own.covered - left_out(own, exposure))
+        return [own]
     chosen: list[Labels] = []
     waiting = firms
     for labels in st_sources(tables, firms, selection):
-        covered = waiting[among(waiting["firm_id"], labels.covered)]
+        missing = left_out(labels, exposure)
+        covered = waiting[among(waiting["firm_id"], labels.covered - missing)]
         shortens = any(labels.observed_through < other.observed_through for other in chosen)
         # A source that ends earlier shortens every label, which Beijing alone is not worth.
         if covered.empty or (shortens and (covered["exchange"] == "BSE").all()):
             continue
         taken = waiting["exchange"].isin(covered["exchange"].unique())
+        taken &= ~among(waiting["firm_id"], missing)
         source = labels.source
         if chosen or not taken.all():
             source += f" ({', '.join(sorted(set(covered['exchange'])))})"

@@ -113,7 +113,7 @@ def _between_gaps(dates: pd.Series, years: range, outlived: bool) -> list[int]:
 
 
 def _gaps(labels: Labels, firms: pd.DataFrame, years: range) -> pd.DataFrame:
-    """``firm_id`` and ``year`` for the gaps of the whole source, and of one exchange in it."""
+    """``firm_id`` and ``year`` for the gaps of the whole source, and of an exchange or board."""
     exchange = firms.set_index("firm_id")["exchange"].fillna("")
     parts = []
     whole = [*labels.silent]
@@ -125,6 +125,13 @@ def _gaps(labels: Labels, firms: pd.DataFrame, years: range) -> pd.DataFrame:
             dates = labels.records.loc[among(labels.records["firm_id"], group.index), "date"]
             gaps |= set(silent_years(dates, years, IMPOSSIBLE))
         parts.append(_every(group.index, sorted(gaps)))
+    if labels.records is not None:
+        # A board can rightly have no record until its rules begin, so only its end is judged.
+        for _, group in firms.groupby(["exchange", "board"])["firm_id"]:
+            dates = labels.records.loc[among(labels.records["firm_id"], group), "date"]
+            if len(dates):
+                after = range(dates.max().year + 1, years.stop)
+                parts.append(_every(group, silent_years(dates, after, IMPOSSIBLE)))
     return pd.concat(parts)
 
 

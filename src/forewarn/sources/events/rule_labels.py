@@ -20,7 +20,7 @@ from forewarn.tables import DESIGNATED, KEY, Market, years_earlier
 RULE_SOURCE = "the exchanges' financial rules applied to the statements, not actual designations"
 
 
-def _tested_reports(
+def tested_reports(
     statements: pd.DataFrame, firms: pd.DataFrame, rules: Sequence[Rule] | None
 ) -> pd.DataFrame:
     """The annual reports of listed firms, with ``after``: whether the report fails a test.
@@ -58,7 +58,7 @@ def rule_labels(
     statements: pd.DataFrame, firms: pd.DataFrame, rules: Sequence[Rule] | None
 ) -> Labels | None:
     """A firm is designated when it publishes a failing report, and restored by a passing one."""
-    reports = _tested_reports(statements, firms, rules)
+    reports = tested_reports(statements, firms, rules)
     if (decided := reports[reports["decided"]]).empty:
         return None
     last_year = last_complete_year(decided["period_end"])
@@ -111,7 +111,7 @@ def rule_agreement(
             "Add ST events or name changes to the input folder."
         )
     firms = market.firms[market.firms["labelled"] & ~market.firms["financial"]]
-    reports = _tested_reports(market.statements, firms, rules).query("decided")
+    reports = tested_reports(market.statements, firms, rules).query("decided")
     observed = reports[reports["fiscal_year"] < about.observed_through]
     if fiscal_years:
         observed = observed[observed["fiscal_year"].isin(fiscal_years)]
