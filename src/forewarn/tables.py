@@ -90,6 +90,9 @@ DEADLINES = {3: (0, "04-30"), 6: (0, "08-31"), 9: (0, "10-31"), 12: (1, "04-30")
 # The values of ``announcements.kind``, and the items that an announcement can give.
 PRE_ANNOUNCEMENT, FLASH_REPORT = "pre-announcement", "flash report"
 ANNOUNCED_ITEMS = ("revenue", "pretax_profit", "parent_profit", "recurring_profit", "parent_equity")
+# What else it can give: revenue after deductions, net assets per share, and the profit at the top
+# of its range.
+ANNOUNCED_FIGURES = (*ANNOUNCED_ITEMS, "deducted_revenue", "equity_per_share", "highest_profit")
 
 _DAY = "datetime64[us]"
 # The tables that a folder need not give, by their columns and types.
@@ -102,7 +105,7 @@ COLUMNS = {
         "float64",
     ),
     "announcements": {"firm_id": "str", "period_end": _DAY, "date": _DAY, "kind": "str"}
-    | dict.fromkeys([*ANNOUNCED_ITEMS, "loss"], "float64"),
+    | dict.fromkeys([*ANNOUNCED_FIGURES, "loss"], "float64"),
     "signals": {"signal": "str", "firm_id": "str", "date": _DAY, "value": "float64"}
     | {"since": _DAY, "until": _DAY, "exchanges": "str"},
 }
@@ -184,12 +187,13 @@ class Market:
         ``value_traded`` (all in yuan), and ``days_traded``.
     announcements
         Results announced ahead of their report: ``firm_id``, ``period_end``, ``date``, ``kind``,
-        each of ``ANNOUNCED_ITEMS`` in yuan (the middle of a range), and ``loss``, which is 1 or 0
+        each of ``ANNOUNCED_FIGURES`` in yuan (the middle of a range), and ``loss``, which is 1 or 0
         even where no amount is given.
     signals
-        The records of ``sources.signals``: ``signal``, ``firm_id``, ``date``, ``value``. Around
-        each record, the signal is complete from ``since`` to ``until``, for the ``exchanges``
-        named or, if that is missing, for all.
+        The records of ``sources.signals``: ``signal``, ``firm_id``, ``date``, ``value``. As far as
+        can be told on that date, the signal is complete from ``since`` to ``until``, for the
+        ``exchanges`` named or, if that is missing, for all. A day on which the file has only rows
+        that do not count has one row without a firm, which says just that.
     """
 
     firms: pd.DataFrame

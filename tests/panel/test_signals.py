@@ -10,7 +10,14 @@ from forewarn.reporting.announced import announced_sentences, signal_titles
 from forewarn.reporting.words import Words
 from forewarn.rules import TESTS, exchange_rules
 from forewarn.sources.signal_config import SignalTable
-from forewarn.tables import ITEMS, as_table, empty_table
+from forewarn.tables import (
+    ANNOUNCED_FIGURES,
+    FLASH_REPORT,
+    ITEMS,
+    PRE_ANNOUNCEMENT,
+    as_table,
+    empty_table,
+)
 
 FILE = {"file": "f", "firm": "f", "date": "d"}
 PLEDGED = SignalTable(name="pledged", value="v", english="Shares pledged", unit="%", **FILE)
@@ -24,6 +31,7 @@ def scored(*pairs, fiscal_year=2020):
 
 def signals(name, *records, **coverage):
     table = pd.DataFrame(records, columns=["firm_id", "date", "value"])
+    table = pd.concat([pd.DataFrame({"date": ["2019-01-01"]}), table.astype({"date": "str"})])
     covered = {"since": "2019-01-01", "until": "2022-06-30"} | coverage
     return as_table("signals", [table.assign(signal=name, **covered)])
 
@@ -92,19 +100,24 @@ def test_features_match_a_plain_count_that_never_sees_later_records(seed):
 FIRMS = pd.DataFrame({"firm_id": ["a"], "board": "main", "listed_on": pd.Timestamp("2000-01-01")})
 
 
-def announced(day, year, *notices):
-    """Firm a lost money in the year before ``year``, and reports on ``year`` on 20 April."""
+def announced(day, year, *notices, fiscal_year=None):
+    """Firm a lost money in the year before ``year``, and reports on ``year`` on 20 April.
+
+    Its equity was 100m. By September it has lost 20m and raised 50m, which leaves 130m.
+    """
+    ends = [f"{year - 1}-12-31", f"{year}-09-30", f"{year}-12-31"]
     statements = pd.DataFrame(
         {
             "firm_id": "a",
-            "period_end": pd.to_datetime([f"{year - 1}-12-31", f"{year}-12-31"]),
-            "available_on": pd.to_datetime([f"{year}-04-20", f"{year + 1}-04-20"]),
-            "parent_profit": -1e6,
+            "period_end": pd.to_datetime(ends),
+            "available_on": pd.to_datetime([f"{year}-04-20", f"{year}-10-30", f"{year + 1}-04-20"]),
+            "parent_profit": [-1e6, -2e7, -1e6],
+            "parent_equity": [1e8, 1.3e8, 1e8],
         }
     ).reindex(columns=["firm_id", "period_end", "available_on", *ITEMS])
     usual = {"firm_id": "a", "period_end": f"{year}-12-31", "kind": "pre-announcement"}
     table = as_table("announcements", [pd.DataFrame([usual | notice]) for notice in notices])
-    rows = scored(("a", day), fiscal_year=year - 1)
+    rows = scored(("a", day), fiscal_year=fiscal_year or year - 1)
     return announced_results(rows, table, PublicReports(statements, rows), FIRMS, exchange_rules())
 
 
@@ -151,6 +164,62 @@ def test_an_alert_quotes_the_figures():
     assert sentence.startswith("On 2022-01-28 it pre-announced, for 2021, revenue of ¥80m")
     assert "net profit of −¥30m" in sentence
     assert announced_sentences(announced("2022-01-31", 2021), Words("zh")).isna().all()
+
+
+WIPED_OUT = {"date": "2022-01-28", "parent_profit": -2e8, "highest_profit": -1.6e8, "loss": 1}
+NEGATIVE = ["negative_equity"]
+EARLIER = {"date": "2022-01-10", "parent_profit": -1e7, "loss": 1}
+
+
+@pytest.mark.parametrize("fiscal_year", [2020, 2021])
+@pytest.mark.parametrize(
+    ("notices", "tests", "said"),
+    [
+        ([WIPED_OUT], NEGATIVE, "−¥200m, which leaves equity of −¥10m at best"),
+        ([WIPED_OUT | {"highest_profit": -1.4e8}], [], None),
+        ([WIPED_OUT | {"highest_profit": None}], NEGATIVE, "equity of −¥50m"),
+        ([WIPED_OUT | {"equity_per_share": 0.1}], [], None),
+        ([WIPED_OUT, {"date": "2022-02-10", "parent_equity": 5e6}], [], None),
+        ([WIPED_OUT, {"date": "2022-02-10", "parent_profit": -1e8, "loss": 1}], [], None),
+        ([WIPED_OUT, {"date": "2022-02-10", "loss": 0}], [], None),
+        ([EARLIER | {"parent_equity": 1.4e8}, WIPED_OUT], NEGATIVE, "equity of −¥10m"),
+        ([EARLIER | {"equity_per_share": -1.25}], NEGATIVE, "per share of −¥1.25"),
+        (
+            [EARLIER | {"parent_equity": -5}, {"date": "2022-02-10", "equity_per_share": 1}],
+            [],
+            None,
+        ),
+        ([LOSS | {"revenue": 1.2e8, "deducted_revenue": 6e7}], SMALL, "deductions of ¥60m"),
+        ([LOSS | {"revenue": 1.2e8, "deducted_revenue": 1.1e8}], [], None),
+    ],
+)
+def test_a_failure_that_the_figures_imply(notices, tests, said, fiscal_year):
+    results = announced("2022-03-01", 2021, *notices, fiscal_year=fiscal_year)
+    assert failed(results) == tests
+    assert said is None or said in announced_sentences(results, Words()).iloc[0]
+
+
+def test_a_loss_is_set_against_the_equity_that_is_public():
+    notice = WIPED_OUT | {"date": "2021-10-15", "highest_profit": -1.2e8}
+    left = [
+        announced(day, 2021, notice)["implied_equity"].iloc[0]
+        for day in ("2021-10-29", "2021-10-30")
+    ]
+    assert left == [-2e7, 3e7]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_later_notices_change_no_earlier_result(seed):
+    rng = np.random.default_rng(seed)
+    days = pd.date_range("2021-10-01", "2022-04-30", freq="9D")
+    notices = [
+        {"date": day, **{name: rng.normal() * 2e8 for name in rng.choice(ANNOUNCED_FIGURES, 3)}}
+        | {"loss": rng.choice([0, 1, np.nan]), "kind": rng.choice([FLASH_REPORT, PRE_ANNOUNCEMENT])}
+        for day in rng.choice(days, 10)
+    ]
+    for day in rng.choice(days, 4):
+        public = [notice for notice in notices if notice["date"] <= day]
+        pd.testing.assert_frame_equal(announced(day, 2021, *notices), announced(day, 2021, *public))
 
 
 def test_without_signals_there_are_no_columns():

@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
 from forewarn.errors import ForewarnError
+from forewarn.features.signals import signal_features
 from forewarn.sources import SourceConfig, read_market
+from forewarn.sources.signal_config import SignalTable
+from forewarn.watchlist.population import public_on
 from tests.sources.markets import dropped, write
 
 ASSETS = "Stkcd,Accper,A001000000\n"
@@ -160,6 +164,41 @@ def test_a_flash_report_is_not_taken_for_a_statement(folder, vendor):
     assert len(market.statements) == 3
 
 
+@pytest.mark.parametrize(
+    ("vendor", "top"), [("Tushare", -2e7), ("Eastmoney", -2e7), ("akshare", -3e7)]
+)
+def test_the_kindest_end_of_a_range_is_kept(folder, vendor, top):
+    write(folder, "early.csv", PRE_ANNOUNCEMENTS[vendor][0])
+    assert read_market(folder).announcements["highest_profit"].tolist() == [top]
+
+
+@pytest.mark.parametrize(
+    ("vendor", "row"),
+    [
+        ("Eastmoney", "000001,2021-01-29,2020-12-31,008,略增,50000000,70000000"),
+        ("akshare", "1,扣除后营业收入,,60000000,略增,2021-01-29"),
+    ],
+)
+def test_revenue_after_deductions(folder, vendor, row):
+    write(folder, "early.csv", f"{PRE_ANNOUNCEMENTS[vendor][0]}\n{row}")
+    assert rows(read_market(folder).announcements, "revenue", "deducted_revenue") == [[8e7, 6e7]]
+
+
+@pytest.mark.parametrize(
+    ("vendor", "cells"),
+    [
+        ("CSMAR", ["F3", "每股净资产", "元"]),
+        ("Tushare", ["bps"]),
+        ("Eastmoney", ["PARENT_BVPS"]),
+        ("akshare", ["每股净资产"]),
+    ],
+)
+def test_net_assets_per_share(folder, vendor, cells):
+    lines = zip(FLASH_REPORTS[vendor].splitlines(), [*cells, "-1.25"], strict=True)
+    write(folder, "yjkb_20201231.csv", "\n".join(map(",".join, lines)))
+    assert read_market(folder).announcements["equity_per_share"].tolist() == [-1.25]
+
+
 def test_an_undated_notice_is_never_public(folder):
     write(folder, "express.csv", FLASH_REPORTS["Tushare"].replace("20210226", ""))
     market = read_market(folder)
@@ -176,36 +215,98 @@ def test_a_period_is_never_guessed(folder):
 RECORD = ("signal", "firm_id", "date", "value")
 
 
+PROBE = {"name": "probe", "file": "notices.csv", "firm": "代码", "date": "公告时间"}
+
+
 def read_signal(folder, records, **settings):
     write(folder, "notices.csv", f"代码,公告时间,公告标题\n{records}")
-    signal = {"name": "probe", "file": "notices.csv", "firm": "代码", "date": "公告时间"}
-    return read_market(folder, SourceConfig(signals=[signal | settings]))
+    return read_market(folder, SourceConfig(signals=[PROBE | settings]))
+
+
+def probes(market, firms, days, **settings):
+    """The count and the recency of each firm on each day."""
+    keys = pd.MultiIndex.from_product([firms, pd.to_datetime(days)], names=["firm_id", "scored_on"])
+    asked = keys.to_frame(index=False).assign(fiscal_year=2019)
+    return signal_features(asked, market.signals, [SignalTable(**PROBE | settings)]).iloc[:, 2:]
+
+
+def known(market, firm, *days, **settings):
+    """For each day, 2 if the count and the recency are known, 1 if only the recency is, else 0."""
+    return probes(market, [firm], list(days), **settings).notna().sum(axis=1).tolist()
 
 
 def test_rows_that_a_signal_leaves_out_still_show_what_it_covers(folder):
-    records = "1,2019-01-07,年报\n2.SZ,2019-03-04,关于收到立案告知书的公告\n1,2019-04-03,季报"
+    records = "1,2019-01-07,年报\n2.SZ,2019-03-04,关于收到立案告知书的公告\n1,2019-11-03,季报"
     market = read_signal(folder, records, where={"公告标题": "立案"})
-    # The longest wait so far, 56 days, after the last record.
-    assert rows(market.signals, "firm_id", "date", "since", "until") == [
-        ["000002", "2019-03-04", "2019-01-07", "2019-05-29"]
-    ]
+    days = "2019-01-06", "2019-01-07", "2020-10-31", "2020-11-30"
+    assert known(market, "000001", *days) == [0, 1, 2, 0]
     assert dropped(market, "Signal probe") == {"read": 3, "left out by where": 2}
 
 
-def test_a_signal_is_unknown_in_a_year_and_an_exchange_that_it_skips(tmp_path):
-    firms = [*range(1, 13), *range(600001, 600013)]
-    write(tmp_path, "assets.csv", ASSETS + "\n".join(f"{firm},2019,9" for firm in firms))
-    records = [f"{n},{year}-{n:02}-15,x" for n in range(1, 13) for year in (2016, 2018)]
-    signals = read_signal(tmp_path, "\n".join(records)).signals
-    assert rows(signals.drop_duplicates("since"), "since", "until", "exchanges") == [
-        ["2016-01-15", "2017-01-15", "SZSE"],
-        ["2018-01-15", "2019-01-15", "SZSE"],
-    ]
+def test_the_user_can_vouch_for_days_without_records(folder):
+    span = {"since": "2015-01-01", "until": "2022-12-31"}
+    market = read_signal(folder, "1,2019-01-07,x", **span)
+    days = "2014-12-31", "2015-06-01", "2016-06-01", "2022-12-31", "2023-01-01"
+    assert known(market, "000002", *days, **span) == [0, 1, 2, 2, 0]
+
+
+def write_firms(folder, firms):
+    write(folder, "assets.csv", ASSETS + "\n".join(f"{firm},2019,9" for firm in firms))
+
+
+def monthly(first_firm, *years):
+    return [f"{first_firm + n},{year}-{n:02}-15,x" for n in range(1, 13) for year in years]
+
+
+FIRMS = [*range(1, 13), *range(600001, 600013)]
+
+
+def test_a_signal_is_unknown_once_its_next_record_is_overdue(tmp_path):
+    write_firms(tmp_path, FIRMS)
+    market = read_signal(tmp_path, "\n".join(monthly(0, 2016, 2018)))
+    days = "2017-02-15", "2017-02-16", "2018-06-01", "2019-01-31", "2019-04-30"
+    assert known(market, "000001", *days) == [2, 0, 1, 2, 0]
+
+
+def test_an_exchange_is_unknown_before_and_after_its_records(tmp_path):
+    write_firms(tmp_path, FIRMS)
+    records = monthly(0, *range(2014, 2021)) + monthly(600000, 2016, 2017)
+    market = read_signal(tmp_path, "\n".join(records))
+    days = "2015-06-01", "2016-06-01", "2017-06-01", "2019-06-01"
+    assert known(market, "600012", *days) == [0, 1, 2, 0]
+    assert known(market, "000012", *days) == [2, 2, 2, 2]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_later_records_and_firms_change_no_earlier_feature(tmp_path, seed):
+    """Tables of any density, with holes, an exchange that joins, and rows that do not count."""
+    rng, start = np.random.default_rng(seed), pd.Timestamp("2012-01-01")
+    years = rng.choice(10, 7, replace=False)
+    size = rng.choice([8, 40, 400])
+    days = start + pd.to_timedelta(rng.choice(years, size) * 365 + rng.integers(1, 365, size), "D")
+    firms = np.where(days.year > 2012 + seed, rng.choice(FIRMS, size), rng.choice(FIRMS[:12], size))
+    titles = rng.choice(["立案", "年报"], size)
+    table = pd.DataFrame({"firm": [1, *firms], "day": [start, *days], "title": ["立案", *titles]})
+    settings = {"where": {"公告标题": "立案"}}
+    settings |= [{}, {"since": "2011-01-01"}, {"until": "2020-06-30"}][seed % 3]
+
+    def read(records, listed):
+        write_firms(tmp_path, listed)
+        return read_signal(tmp_path, records.to_csv(index=False, header=False), **settings)
+
+    whole, asked = read(table, FIRMS), ["000001", "000002", "600001"]
+    for day in start + pd.to_timedelta(rng.integers(0, 4000, 4), "D"):
+        earlier = read(table[table["day"] <= day], FIRMS[:8] + FIRMS[12:14])
+        up_to = pd.date_range(end=day, periods=40, freq="97D")
+        expected = probes(earlier, asked, up_to, **settings)
+        # A backtest sees the whole table, and a list only what is public.
+        for market in (whole, public_on(whole, day)):
+            pd.testing.assert_frame_equal(probes(market, asked, up_to, **settings), expected)
 
 
 def test_unknown_firms_in_a_signal_get_one_message(folder, caplog):
     market = read_signal(folder, "1,2019-01-07,x\n999999,2019-01-08,x\nBABA,2019-01-09,x")
-    assert market.signals["firm_id"].tolist() == ["000001"]
+    assert market.signals["firm_id"].dropna().tolist() == ["000001"]
     (message,) = (line for line in caplog.messages if "probe" in line)
     assert "no other table has: 999999, BABA (notices.csv, row 3, column 代码)" in message
     assert not market.firms["firm_id"].isin(["999999", "BABA"]).any()
@@ -217,6 +318,7 @@ def test_unknown_firms_in_a_signal_get_one_message(folder, caplog):
         ("1,2019-01-07,x\n1,last spring,x", {}, "notices.csv, row 3, column 公告时间.*not a date"),
         ("1,2019-01-07,x\n1,,x", {}, "row 3, column 公告时间: the empty cell"),
         ("1,2019,x", {}, "'2019' is not a day"),
+        ("1,2019Q1,x", {}, "'2019Q1' is not a day"),
         ("600000,2019-01-07,x", {}, "600000.*It has no other firm"),
         ("1,2019-01-07,x", {"where": {"公告标题": "立案"}}, "No row of notices.csv has the words"),
         ("1,2019-01-07,x", {"value": "比例"}, "sources.signals describes notices.csv"),
@@ -233,7 +335,8 @@ def test_the_manuals_signals(folder):
     write(folder, "pledges/week7.csv", "序号,股票代码,交易日期,质押比例\n1,000002,2021-02-19,35")
     titles = "1,2021-03-04 00:00:00,关于收到立案告知书的公告\n2,2021-03-05 00:00:00,年度报告"
     write(folder, "notices.csv", f"代码,公告时间,公告标题\n{titles}")
-    assert rows(read_market(folder, SourceConfig(**settings)).signals, *RECORD) == [
+    signals = read_market(folder, SourceConfig(**settings)).signals
+    assert rows(signals.dropna(subset="firm_id"), *RECORD) == [
         ["pledged", "000002", "2021-02-19", 35],
         ["investigation", "000001", "2021-03-04", None],
     ]

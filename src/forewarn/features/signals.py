@@ -13,10 +13,11 @@ from forewarn.indicators.reports import PublicReports
 from forewarn.rules import Rule, failed_tests, limits_in_force
 from forewarn.sources.codes import listing_place
 from forewarn.sources.signal_config import SignalTable
-from forewarn.tables import ANNOUNCED_ITEMS, FLASH_REPORT, ITEMS, KEY
+from forewarn.tables import ANNOUNCED_FIGURES, FLASH_REPORT, ITEMS, KEY
 
 YEAR = pd.Timedelta(days=365)
 LATEST, COUNT, RECENCY = "latest", "count", "recency"
+EQUITY = ["parent_equity", "equity_per_share"]
 
 
 def _last_record(records: pd.DataFrame, keys: pd.DataFrame, days: pd.Series) -> pd.DataFrame:
@@ -28,34 +29,47 @@ def _last_record(records: pd.DataFrame, keys: pd.DataFrame, days: pd.Series) -> 
     return found.set_axis(order).sort_index().set_axis(keys.index)
 
 
-def _covered(records: pd.DataFrame, rows: pd.DataFrame, window: pd.Timedelta) -> pd.Series:
-    """Whether the signal's table is complete for each row's firm, over the window to its day."""
-    day, covered = rows["scored_on"], pd.Series(False, rows.index)
-    for since, until in records[["since", "until"]].drop_duplicates().itertuples(index=False):
-        covered |= (day - window >= since) & (day <= until)
-    if len(exchanges := records["exchanges"].dropna()):
-        covered &= listing_place(rows["firm_id"])["exchange"].isin(exchanges.iloc[0].split())
-    return covered
+def _covered(table: pd.DataFrame, rows: pd.DataFrame, signal: SignalTable) -> pd.DataFrame:
+    """Whether the table is complete for each row's firm: ``now``, and over the past ``year``."""
+    day, place = rows["scored_on"], listing_place(rows["firm_id"])["exchange"]
+    states = table[["signal", "date", "since", "until", "exchanges"]].drop_duplicates("date")
+    keys = pd.DataFrame({"signal": signal.name}, rows.index)
+    now, before = (_last_record(states, keys, day - back) for back in (0 * YEAR, YEAR))
+    # Until the first record, only the user can say that there was none.
+    first = pd.Timestamp(signal.since) if signal.since else pd.NaT
+    last = pd.Timestamp(signal.until or pd.Timestamp.max.date())
+    since, until = now["since"].fillna(first), now["until"].fillna(last)
+    known = (day >= since) & (day <= until) & _names(now["exchanges"], place)
+    whole_year = (day - YEAR >= since) & _names(before["exchanges"], place)
+    return pd.DataFrame({"now": known, "year": known & whole_year})
 
 
-def _records(signals: pd.DataFrame, signal: SignalTable) -> pd.DataFrame:
+def _names(exchanges: pd.Series, place: pd.Series) -> pd.Series:
+    named = exchanges.isna()
+    for some in exchanges.dropna().unique():
+        named |= (exchanges == some) & place.isin(some.split())
+    return named
+
+
+def _records(table: pd.DataFrame) -> pd.DataFrame:
     """In order of date. Of one day's values, the highest counts as the latest."""
-    records = signals[signals["signal"] == signal.name]
-    records = records.sort_values(["date", "value"], na_position="first")
+    records = table.dropna(subset="firm_id").sort_values(["date", "value"], na_position="first")
     by_firm = records.groupby("firm_id")
     return records.assign(so_far=by_firm.cumcount() + 1, value=by_firm["value"].ffill())
 
 
-def _measures(records: pd.DataFrame, rows: pd.DataFrame, signal: SignalTable) -> pd.DataFrame:
+def _measures(signals: pd.DataFrame, rows: pd.DataFrame, signal: SignalTable) -> pd.DataFrame:
+    table = signals[signals["signal"] == signal.name].sort_values("date")
+    records, covered = _records(table), _covered(table, rows, signal)
     day, firms = rows["scored_on"], rows[["firm_id"]]
     last, year_ago = (_last_record(records, firms, day - back) for back in (0 * YEAR, YEAR))
-    known, age = _covered(records, rows, 0 * YEAR), day - last["date"]
+    known, age = covered["now"], day - last["date"]
     count = last["so_far"].fillna(0) - year_ago["so_far"].fillna(0)
     lapsed = age.isna() | (age.dt.days > (signal.lasts_days or np.inf))
     return pd.DataFrame(
         {
             LATEST: last["value"].mask(lapsed, 0).where(known),
-            COUNT: count.where(_covered(records, rows, YEAR)),
+            COUNT: count.where(covered["year"]),
             RECENCY: (1 / (1 + age / YEAR)).fillna(0).where(known),
             "date": last["date"].where(known),
         }
@@ -88,11 +102,11 @@ def signal_features(
         ``firm_id``, ``fiscal_year``, and for each signal: ``<name>_latest``, its last value, if it
         has values; ``<name>_count``, its records in the past 365 days; and ``<name>_recency``,
         which is 1 / (1 + years since the last record), so that 0 can mean never. All are missing
-        on days that the table does not cover.
+        on days that the table does not cover, as far as its records up to the day show.
     """
     table = rows[KEY]
     for signal in described:
-        measures, names = _measures(_records(signals, signal), rows, signal), column_names(signal)
+        measures, names = _measures(signals, rows, signal), column_names(signal)
         table = table.assign(**{name: measures[measure] for measure, name in names.items()})
     return table
 
@@ -109,7 +123,7 @@ def signal_reasons(
     """
     table = rows[KEY]
     for signal in described:
-        measures = _measures(_records(signals, signal), rows, signal)
+        measures = _measures(signals, rows, signal)
         words, day = signal.words(language), measures["date"].dt.strftime("%Y-%m-%d")
         sentence = words + " " + day
         if signal.value:
@@ -131,14 +145,36 @@ def _pending(announcements: pd.DataFrame) -> pd.DataFrame:
     annual = annual.assign(
         year=annual["period_end"].dt.year.astype("int64"), flash=annual["kind"] == FLASH_REPORT
     ).sort_values(["date", "flash"])
-    by_report = annual.groupby(["firm_id", "year"])
+    annual["highest_profit"] = annual["highest_profit"].fillna(annual["parent_profit"])
     # A notice that gives only the sign of the profit still replaces an earlier amount.
-    profit = annual["parent_profit"].mask(
-        annual["parent_profit"].isna() & annual["loss"].notna(), 0
-    )
-    profit = profit.groupby([annual["firm_id"], annual["year"]]).ffill()
-    figures = by_report[[*ANNOUNCED_ITEMS, "loss"]].ffill()
-    return annual.assign(**figures).assign(parent_profit=profit.mask(profit == 0))
+    profit = _as_last_given(annual, ["parent_profit", "highest_profit", "loss"])
+    figures = annual.groupby(["firm_id", "year"])[list(ANNOUNCED_FIGURES)].ffill()
+    figures = figures.assign(**profit)
+    # A positive equity says nothing once the profit that went with it is revised down.
+    equity = _as_last_given(annual.assign(then=figures["parent_profit"]), EQUITY, "then")
+    revised = figures["parent_profit"] < equity.pop("then")
+    equity = equity.mask(equity.ge(0).where(revised, False, axis=0))
+    return annual.assign(**figures.assign(**equity))
+
+
+def _as_last_given(notices: pd.DataFrame, columns: list[str], *beside: str) -> pd.DataFrame:
+    """The columns, and those ``beside`` them, from the report's last notice that gave any."""
+    given = notices[columns].notna().any(axis=1)
+    report = [notices["firm_id"], notices["year"]]
+    values = notices[[*columns, *beside]].where(given, axis=0)
+    return values.groupby([*report, given.groupby(report).cumsum()]).ffill()
+
+
+def _implied_equity(notice: pd.DataFrame, reports: PublicReports, later: pd.Series) -> pd.Series:
+    """The latest public equity, less what is not yet booked of the smallest announced loss."""
+    items = ["parent_equity", "parent_profit"]
+    before_profit = reports.report(later - 1, 12, items)["parent_equity"]
+    for month in (3, 6, 9):
+        interim = reports.report(later, month, items)
+        before_profit = (interim["parent_equity"] - interim["parent_profit"]).fillna(before_profit)
+    # The firm's own word on its equity counts the new capital and forgiven debt that this misses.
+    unsaid = notice[EQUITY].isna().all(axis=1)
+    return (before_profit + notice["highest_profit"]).where(unsaid & (notice["parent_profit"] < 0))
 
 
 def announced_results(
@@ -166,8 +202,9 @@ def announced_results(
     DataFrame
         ``firm_id``, ``fiscal_year``; then ``announced_year`` (the next fiscal year, or this one
         while its report is awaited), ``announced_on``, ``kind``, the latest figure of each of
-        ``ANNOUNCED_ITEMS`` and ``loss``, all missing where nothing is pending; a flag for each
-        of the exchanges' tests; and ``would_fail``. A figure that was not announced fails none.
+        ``ANNOUNCED_FIGURES`` and ``loss``, and the ``implied_equity`` that a loss leaves where no
+        equity is announced, all missing where nothing is pending; a flag for each of the
+        exchanges' tests; and ``would_fail``. Any other figure that was not announced fails none.
     """
     notices, day = _pending(announcements), rows["scored_on"]
     found = []
@@ -178,8 +215,11 @@ def announced_results(
     ahead = found[1]["date"].notna()
     notice = found[1].where(ahead, found[0], axis=0)
     figures = notice.reindex(columns=list(ITEMS)).astype(float)
-    # The tests ask only for the sign of a profit.
+    implied = _implied_equity(notice, reports, ahead.astype(int))
+    # The tests ask only for the sign of a profit, and of the equity.
+    figures["parent_equity"] = notice[EQUITY].bfill(axis=1)["parent_equity"].fillna(implied)
     figures["parent_profit"] = figures["parent_profit"].fillna(-notice["loss"])
+    figures["revenue"] = notice[["revenue", "deducted_revenue"]].min(axis=1)
 
     def report(later: int) -> pd.DataFrame:
         if not later:
@@ -193,7 +233,8 @@ def announced_results(
     return rows[KEY].assign(
         announced_year=year.where(notice["date"].notna()),
         announced_on=notice["date"],
-        **notice[["kind", *ANNOUNCED_ITEMS, "loss"]],
+        **notice[["kind", *ANNOUNCED_FIGURES, "loss"]],
+        implied_equity=implied,
         **failed,
         would_fail=failed.any(axis=1),
     )

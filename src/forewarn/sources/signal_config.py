@@ -34,7 +34,8 @@ class SignalTable(Config):
     lasts_days
         How long a value holds without a new record. After that it is 0.
     since, until
-        The first and last day for which the table is complete, if its records do not show it.
+        The first and last day for which the table is complete. Without them, each day is judged
+        from the records up to it.
     """
 
     model_config = ConfigDict(coerce_numbers_to_str=True)

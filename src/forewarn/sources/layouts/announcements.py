@@ -9,7 +9,7 @@ from forewarn.errors import ForewarnError
 from forewarn.sources.formats import cells
 from forewarn.sources.layouts.layout import Columns, Layout, Role, Tables, with_role
 from forewarn.sources.selection import Selection
-from forewarn.tables import ANNOUNCED_ITEMS, FLASH_REPORT, PRE_ANNOUNCEMENT, as_table
+from forewarn.tables import ANNOUNCED_FIGURES, FLASH_REPORT, PRE_ANNOUNCEMENT, as_table
 
 Derive = Callable[[pd.DataFrame], pd.DataFrame]
 NOTICE = ["firm_id", "period_end", "date", "kind"]
@@ -23,7 +23,10 @@ MEASURES = {
     r"^0*5$|^扣除非经常性损益后的净利润$": "recurring_profit",
     r"^0*4$|^归属于(上市公司股东|母公司\w*)的净利润$": "parent_profit",
     r"^0*6$|^营业总?收入$": "revenue",
+    r"^0*8$|^扣除后的?营业收入$|^营业收入扣除后金额$": "deducted_revenue",
 }
+# A file's unit, such as 万元, is not that of a figure per share.
+AMOUNTS = [name for name in (*ANNOUNCED_FIGURES, "low", "high") if name != "equity_per_share"]
 # As in 预计2023年1-12月 or 预计2023年度.
 PERIOD_IN_TEXT = r"(20\d\d)年(?:1-(3|6|9|12)月|度)"
 PERIOD_IN_NAME = r"(?<!\d)(20\d\d)\D?(03|06|09|12)\D?3[01](?!\d)"
@@ -62,12 +65,17 @@ def _middle(rows: pd.DataFrame) -> pd.Series:
     return rows.reindex(columns=["low", "high"]).mean(axis=1)
 
 
+def _top(rows: pd.DataFrame) -> pd.Series:
+    """The range of a loss may be given by its size, with the ends the other way round."""
+    return rows.reindex(columns=["low", "high"]).max(axis=1)
+
+
 def _by_type(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(kind=PRE_ANNOUNCEMENT, loss=rows["type"].map(LOSS).astype(float))
 
 
 def _tushare_forecast(rows: pd.DataFrame) -> pd.DataFrame:
-    return _by_type(rows).assign(parent_profit=_middle(rows))
+    return _by_type(rows).assign(parent_profit=_middle(rows), highest_profit=_top(rows))
 
 
 def _item(measure: str) -> str | None:
@@ -78,6 +86,7 @@ def _by_measure(rows: pd.DataFrame) -> pd.DataFrame:
     item, amount = cells.map_distinct(rows["measure"], _item, "str"), _middle(rows)
     rows = _by_type(_with_period(rows))
     amounts = {name: amount.where(item == name) for name in MEASURES.values()}
+    amounts["highest_profit"] = _top(rows).where(item == "parent_profit")
     return rows.assign(loss=rows["loss"].where(item == "parent_profit"), **amounts)
 
 
@@ -99,7 +108,7 @@ def _layout(
         derive,
         parsers={"period": cells.dates, "day": cells.dates, **parsers},
         alone=True,
-        units=dict.fromkeys([*ANNOUNCED_ITEMS, "low", "high"], unit),
+        units=dict.fromkeys(AMOUNTS, unit),
     )
 
 
@@ -124,6 +133,7 @@ LAYOUTS = [
             "pretax_profit": "利润总额",
             "parent_profit": ("归属于母公司所有者的净利润", "归属于上市公司股东的净利润", "净利润"),
             "parent_equity": ("归属于母公司所有者权益", "归属于上市公司股东的所有者权益", "净资产"),
+            "equity_per_share": "每股净资产",
         },
         {},
         _flash,
@@ -144,6 +154,7 @@ LAYOUTS = [
             "pretax_profit": "total_profit",
             "parent_profit": "n_income",
             "parent_equity": "total_hldr_eqy_exc_min_int",
+            "equity_per_share": "bps",
         },
         {},
         _flash,
@@ -164,7 +175,11 @@ LAYOUTS = [
         "Eastmoney flash reports",
         # A corrected report replaces the first, so its figures date from the update.
         {**_EASTMONEY, "day": ("UPDATE_DATE", "NOTICE_DATE"), "mark": "PARENT_NETPROFIT_SQ"},
-        {"revenue": "TOTAL_OPERATE_INCOME", "parent_profit": "PARENT_NETPROFIT"},
+        {
+            "revenue": "TOTAL_OPERATE_INCOME",
+            "parent_profit": "PARENT_NETPROFIT",
+            "equity_per_share": "PARENT_BVPS",
+        },
         {},
         _flash,
     ),
@@ -178,7 +193,11 @@ LAYOUTS = [
     _layout(
         "akshare stock_yjkb_em",
         {**_AKSHARE, "mark": "净利润-去年同期"},
-        {"revenue": "营业收入-营业收入", "parent_profit": "净利润-净利润"},
+        {
+            "revenue": "营业收入-营业收入",
+            "parent_profit": "净利润-净利润",
+            "equity_per_share": "每股净资产",
+        },
         {"period": "报告期"},
         _flash,
     ),
@@ -189,7 +208,7 @@ def _notices(name: str, rows: pd.DataFrame, selection: Selection) -> pd.DataFram
     rows = as_table("announcements", [rows.rename(columns={"period": "period_end", "day": "date"})])
     rows = selection.drop(name, rows, ~rows["period_end"].dt.is_quarter_end, "not a quarter end")
     rows = selection.drop(name, rows, rows["date"].isna(), "no day of publication")
-    empty = rows[[*ANNOUNCED_ITEMS, "loss"]].isna().all(axis=1)
+    empty = rows[[*ANNOUNCED_FIGURES, "loss"]].isna().all(axis=1)
     return selection.drop(name, rows, empty, "no figure that a test uses")
 
 

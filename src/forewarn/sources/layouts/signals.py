@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from forewarn.errors import ForewarnError
-from forewarn.sources.codes import among
-from forewarn.sources.events.gaps import IMPOSSIBLE, silent_years
+from forewarn.sources.codes import among, listing_place
+from forewarn.sources.events.gaps import IMPOSSIBLE
 from forewarn.sources.formats import cells
 from forewarn.sources.layouts.layout import Layout, Role, Tables, with_role
 from forewarn.sources.selection import Selection
@@ -22,6 +22,7 @@ WHERE = "where:"
 FIRMS_NAMED = 5
 # How long after its last record a table can still be complete, at least and at most.
 SHORTEST_WAIT, LONGEST_WAIT = pd.Timedelta(days=31), pd.Timedelta(days=366)
+EXCHANGES = ("BSE", "SSE", "SZSE")
 
 
 def _layout_name(signal: SignalTable) -> str:
@@ -29,8 +30,9 @@ def _layout_name(signal: SignalTable) -> str:
 
 
 def _days(raw: pd.Series, day_first: bool | None) -> pd.Series:
-    year_only = cells.texts(raw).str.fullmatch(r"\d{4}")
-    cells.reject(year_only, raw, "is not a day. Give the day on which the fact became public.")
+    # A year or a quarter would be read as its last day, before the fact was public.
+    period = cells.texts(raw).str.fullmatch(r"\d{4}年?|.*(?:[Qq]|H[12]|[季报度]).*")
+    cells.reject(period, raw, "is not a day. Give the day on which the fact became public.")
     return cells.dates(raw, day_first)
 
 
@@ -85,34 +87,37 @@ def _of_known_firms(
     return selection.drop(_layout_name(signal), rows, unknown, "unknown firm")
 
 
-def _next_due(days: pd.Series) -> pd.Timestamp:
-    """The day by which a table that went on would have had another record."""
-    days = days.drop_duplicates().sort_values()
-    waits = days.diff()[days > days.iloc[-1] - 2 * LONGEST_WAIT].dropna()
-    wait = waits.max() if len(waits) else LONGEST_WAIT
-    return days.iloc[-1] + min(max(wait, SHORTEST_WAIT), LONGEST_WAIT)
-
-
 def _coverage(signal: SignalTable, dates: pd.Series) -> pd.DataFrame:
-    """``since`` and ``until`` for each record. Years that the table skips divide it."""
-    gaps = silent_years(dates, range(dates.min().year, dates.max().year), IMPOSSIBLE)
-    stretch = pd.Series(np.searchsorted(gaps, dates.dt.year), dates.index)
-    since, until = (dates.groupby(stretch).transform(end) for end in ("min", _next_due))
-    if signal.since:
-        since = since.mask(stretch == stretch.min(), pd.Timestamp(signal.since))
+    """For each day with a record: ``since`` and ``until``, judged from no later record."""
+    records = dates.value_counts().sort_index()
+    days, lately = records.index.to_series(), 2 * LONGEST_WAIT
+    busy = records.rolling(lately).sum() >= IMPOSSIBLE
+    resumed = (days.dt.year.diff() > 1) & busy.shift(fill_value=False)
+    since = days.where(resumed).ffill().fillna(pd.Timestamp(signal.since or days.iloc[0]))
     if signal.until:
-        until = until.mask(stretch == stretch.max(), pd.Timestamp(signal.until))
-    return pd.DataFrame({"since": since, "until": until})
+        return pd.DataFrame({"since": since, "until": pd.Timestamp(signal.until)})
+    longest = days.diff().dt.days.mask(resumed).rolling(lately).max()
+    # A few records show no rhythm, and any wait is now and then a little longer than those before.
+    wait = pd.to_timedelta(2 * longest.where(busy), unit="D").fillna(LONGEST_WAIT)
+    return pd.DataFrame({"since": since, "until": days + wait.clip(SHORTEST_WAIT, LONGEST_WAIT)})
 
 
-def _exchanges(recorded: pd.Series, firms: pd.DataFrame) -> str | None:
-    """The exchanges that a table covers, if it plainly leaves one out."""
-    named = among(firms["firm_id"], recorded)
-    by_exchange = named.groupby(firms["exchange"]).agg(["sum", "size"])
-    absent = by_exchange["sum"] == 0
-    share = named.sum() / max(by_exchange.loc[~absent, "size"].sum(), 1)
-    left_out = absent & (by_exchange["size"] * share >= IMPOSSIBLE)
-    return " ".join(by_exchange.index[~left_out]) if left_out.any() else None
+def _exchanges(rows: pd.DataFrame) -> pd.Series:
+    """For each day with a record: the exchanges that the table is covering. Rows are in order.
+
+    The firms of the market are not counted, as they include those that list later.
+    """
+    new_firms = (~rows["firm_id"].duplicated()).groupby(rows["date"]).sum()
+    days, covered = new_firms.index.to_series(), pd.Series("", new_firms.index)
+    place = listing_place(rows["firm_id"])["exchange"]
+    for exchange in EXCHANGES:
+        own = (place == exchange).groupby(rows["date"]).sum()
+        last = days.where(own > 0).ffill()
+        busy = own.rolling(LONGEST_WAIT).sum().where(own > 0).ffill() >= IMPOSSIBLE
+        never = last.isna() & (new_firms.cumsum() >= IMPOSSIBLE)
+        stopped = busy & (days - last > LONGEST_WAIT)
+        covered = covered.where(never | stopped, covered + " " + exchange)
+    return covered.str.strip()
 
 
 def _records(
@@ -124,19 +129,19 @@ def _records(
             f"({selection.describe(_layout_name(signal)) or 'it is empty'}). "
             "Check file and firm under sources.signals."
         )
-    rows = _of_known_firms(signal, rows, firms, selection).reset_index(drop=True)
-    if not rows["counts"].any():
+    kept = _of_known_firms(signal, rows, firms, selection)
+    if not kept["counts"].any():
         raise ForewarnError(
             f"No row of {signal.file} has the words that the signal {signal.name} asks for in "
             f"{' and '.join(signal.where)}. Check where under sources.signals."
         )
-    rows = rows.assign(
-        signal=signal.name,
-        exchanges=_exchanges(rows["firm_id"], firms),
-        **_coverage(signal, rows["date"]),
-    )
-    rows = selection.drop(_layout_name(signal), rows, ~rows["counts"], "left out by where")
-    return rows.sort_values(["date", "firm_id"], kind="stable")
+    kept = selection.drop(_layout_name(signal), kept, ~kept["counts"], "left out by where")
+    # Every row shows what the table covers, even that of a firm which is known only later.
+    coverage = _coverage(signal, rows["date"])
+    if firms["exchange"].notna().any():
+        coverage["exchanges"] = _exchanges(rows.sort_values("date"))
+    records = coverage.reset_index().merge(kept, on="date", how="left")
+    return records.assign(signal=signal.name).sort_values(["date", "firm_id"], kind="stable")
 
 
 def build_signals(
