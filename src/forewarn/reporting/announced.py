@@ -24,16 +24,22 @@ def signal_titles(described: Sequence[SignalTable], words: Words) -> dict[str, s
 def _sentence(result: dict[Any, Any], words: Words) -> str:
     figures = [
         words(f"announced_{item}", amount=words.money(result[item], in_yuan=True))
-        for item in ANNOUNCED_ITEMS
+        for item in (*ANNOUNCED_ITEMS, "deducted_revenue")
         if pd.notna(result[item])
     ]
     if pd.isna(result["parent_profit"]) and result["loss"] == 1:
         figures.append(words("announced_loss"))
+    if pd.isna(result["parent_equity"]) and pd.notna(per_share := result["equity_per_share"]):
+        figures.append(words("announced_per_share", amount=words.money(per_share, in_yuan=True)))
+    told = words.joined(figures)
+    if result["implied_equity"] < 0:
+        left = words.money(result["implied_equity"], in_yuan=True)
+        told = words("announced_implied_equity", figures=told, amount=left)
     return words(
         "announced_flash" if result["kind"] == FLASH_REPORT else "announced_early",
         day=f"{result['announced_on']:%Y-%m-%d}",
         year=int(result["announced_year"]),
-        figures=words.joined(figures),
+        figures=told,
         tests=words.joined(words(f"test_{test}") for test in TESTS if result[test]),
     )
 

@@ -14,6 +14,11 @@ words:
   announced_parent_profit: ["net profit of {amount}", "归母净利润 {amount}"]
   announced_recurring_profit: ["profit after non-recurring items of {amount}", "扣非净利润 {amount}"]
   announced_parent_equity: ["equity of {amount}", "归母净资产 {amount}"]
+  announced_deducted_revenue: ["revenue after deductions of {amount}", "扣除后营业收入 {amount}"]
+  announced_per_share: ["net assets per share of {amount}", "每股净资产 {amount}"]
+  announced_implied_equity:
+    - "{figures}, which leaves equity of {amount} at best"
+    - "{figures}，据此推算归母净资产至多为 {amount}"
   announced_loss: [a loss, 亏损]
   check_label_gaps: [Years that the label source misses, 标签来源缺失的年份]
   check_label_gaps_note:
