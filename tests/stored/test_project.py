@@ -36,6 +36,16 @@ def test_it_runs_with_its_additions_and_todays_defaults(project):
     assert (out / "latest/report.html").read_bytes() == saved_path(out, "report").read_bytes()
 
 
+def test_a_stage_builds_on_the_run_until_a_file_of_the_users_changes(project, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "copy")
+    kedro_run("watchlist", "elsewhere", project=copy)
+    assert latest_run(copy / "elsewhere").base_run == latest_run(project / "elsewhere").run_id
+    records = copy / "data/own/pledges.csv"
+    records.write_bytes(records.read_bytes() + b"\n")
+    refusal = kedro_run("watchlist", "elsewhere", project=copy, succeeds=False)
+    assert "made with other pledge_records" in refusal
+
+
 @pytest.mark.skipif(os.name == "nt", reason="the server is stopped as a process group")
 def test_kedro_viz_shows_the_run(project):
     page = (PROJECT / "docs/viz.md").read_text(encoding="utf-8")

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import pyarrow as pa
 from kedro.framework.hooks import hook_impl
+from kedro.framework.project import pipelines
 from kedro.io import DataCatalog, MemoryDataset
 from kedro.pipeline import Node, Pipeline
 from pydantic import BaseModel
@@ -75,7 +76,11 @@ def _other_files(pipeline: Pipeline, catalog: DataCatalog) -> Iterator[tuple[str
     """The files behind the parameters, and behind the user's own catalog entries."""
     for key, value in catalog.load("parameters").items():
         yield from named_files(value, f"params:{key}")
-    for name in sorted(name for name in pipeline.inputs() if not name.startswith("params:")):
+    names = pipeline.inputs()
+    if _versioned(catalog, names):
+        # What it takes from an earlier run was made from files that it does not read itself.
+        names = names | pipelines.get("__default__", pipeline).inputs()
+    for name in sorted(name for name in names if not name.startswith("params:")):
         entry = catalog.config_resolver.resolve_pattern(name)
         # A versioned dataset's path is a folder, and so is passed over.
         yield from named_files(Path(entry.get("filepath", "")), name)
