@@ -8,7 +8,7 @@ from pandas.api.types import is_datetime64_dtype, is_integer_dtype, is_string_dt
 from forewarn.errors import ForewarnError
 from forewarn.events import events_by_year, nearest_event
 from forewarn.indicators import Indicator
-from forewarn.indicators.formulas import Formulas
+from forewarn.indicators.formulas import LARGEST, Formulas
 from forewarn.indicators.reports import PublicReports
 from forewarn.rules import Rule, failed_tests, less_exemptions, limits_in_force
 from forewarn.tables import DESIGNATED, KEY, RESTORED, Market
@@ -39,12 +39,21 @@ def _check_sources(sources: Sequence[pd.DataFrame], rows: pd.DataFrame, taken: s
         taken = taken | set(table)
 
 
+def finite(table: pd.DataFrame) -> pd.DataFrame:
+    """A division by zero leaves a value missing, as in the formulas."""
+    floats = table.select_dtypes("floating")
+    beyond = (floats.abs() >= LARGEST).fillna(False)
+    return table.assign(
+        **{name: floats[name].mask(beyond[name]) for name in floats.columns[beyond.any()]}
+    )
+
+
 def _supplied(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     """The vendor's and the user's columns for each row, where public on its scoring date."""
     if "available_on" in table:
         scored_on = table[KEY].merge(rows, on=KEY, how="left")["scored_on"].to_numpy()
         table = table[table["available_on"] <= scored_on]
-    joined = rows[KEY].merge(table, on=KEY, how="left", validate="one_to_one")
+    joined = rows[KEY].merge(finite(table), on=KEY, how="left", validate="one_to_one")
     return joined.drop(columns=[*KEY, "available_on"], errors="ignore").set_axis(rows.index)
 
 

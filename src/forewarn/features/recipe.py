@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.types import is_integer_dtype
 
 from forewarn.errors import ForewarnError
-from forewarn.features.indicators import indicator_table
+from forewarn.features.indicators import finite, indicator_table
 from forewarn.features.inputs import with_earlier_years
 from forewarn.features.signals import signal_features
 from forewarn.indicators import Indicator
@@ -28,7 +28,7 @@ def apply_step(step: PanelStep, panel: pd.DataFrame) -> pd.DataFrame:
             f"The panel step {step.__name__} must return the panel's rows in their order, with "
             "firm_id and fiscal_year as they were. To leave firms out, use the parameter `sample`."
         )
-    return changed
+    return finite(changed)
 
 
 @dataclass(frozen=True)

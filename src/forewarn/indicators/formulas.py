@@ -17,7 +17,7 @@ from forewarn.tables import ITEMS, KEY, years_earlier
 VIEWS = ("interim", "year_ago", "quarter_before", "q3", "trailing")
 
 # Beyond this a ratio has divided by next to nothing, and would not fit a 32-bit float.
-_LARGEST = 1e30
+LARGEST = 1e30
 # CSMAR's market value may include debt, so a year that has it is not filled up with equity values.
 _VENDORS_OWN = ("market_capitalisation", "book_to_market")
 
@@ -141,7 +141,7 @@ class Formulas(dict[str, Any]):
                 f"The formula of indicator '{indicator.id}' ({indicator.formula}) does not work: "
                 f"{error}. docs/indicators.md lists the items and functions that it can use."
             ) from error
-        values = values.where(values.abs() < _LARGEST)
+        values = values.where(values.abs() < LARGEST)
         if indicator.id not in self._supplied:
             return values
         supplied = self._supplied[indicator.id].astype(float)

@@ -14,6 +14,7 @@ from forewarn.evaluation.backtest import measured_folds
 from forewarn.evaluation.metrics import AlertConfig, FirmBootstrap
 from forewarn.evaluation.validation import backtest_rows, measurable
 from forewarn.indicators import INDICATORS, Indicator
+from forewarn.models import SingleScoreClassifier
 from forewarn.models.building import ModelConfig, build_estimator
 from forewarn.reporting.config import Language
 from forewarn.reporting.watchlist import readers_words
@@ -91,7 +92,11 @@ def _entries(config: AblationConfig, models: Mapping[str, ModelConfig]) -> dict[
     for name in config.models:
         if name not in models:
             raise ForewarnError(f"ablation.models names {name}, which has no entry under `models`.")
-        build_estimator(name, models[name])
+        if isinstance(build_estimator(name, models[name]), SingleScoreClassifier):
+            raise ForewarnError(
+                f"{name} is a fixed score, which no variable can join. Test with a model that "
+                "learns, such as logit."
+            )
     # Further targets would bring back the rows that were left out.
     changes = {} if config.rows == "all" and not config.match else {"further_targets": False}
     return {name: models[name].model_copy(update=changes) for name in config.models}

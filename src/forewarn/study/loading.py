@@ -20,7 +20,7 @@ from forewarn.study.study import Study
 def load(
     folder: str | Path | None = None,
     *,
-    features: Sequence[pd.DataFrame] = (),
+    features: pd.DataFrame | Sequence[pd.DataFrame] = (),
     steps: Sequence[PanelStep] = (),
     **parameters: Any,
 ) -> Study:
@@ -29,8 +29,9 @@ def load(
     Parameters
     ----------
     folder : str or Path, optional
-        The files, as downloaded. Without one, the study is of the simulated demo market.
-    features : list of DataFrame
+        The files, as downloaded. Without it or ``input_dir``, the study is of the simulated demo
+        market.
+    features : DataFrame or list of DataFrame
         Variables of your own: tables of ``firm_id``, ``fiscal_year``, perhaps ``available_on``,
         and any further columns.
     steps : list of callable
@@ -50,6 +51,9 @@ def load(
     60
     """
     settings = parse_parameters(default_parameters(**parameters))
+    folder = folder or parameters.get("input_dir")
+    if isinstance(features, pd.DataFrame):
+        features = [features]
     if folder is None:
         with TemporaryDirectory() as scratch:
             write_demo_market(Path(scratch), settings.demo, settings.rules)

@@ -54,6 +54,10 @@ class Model:
     def save(self, path: str | Path) -> None:
         """Write the model to a file, in the format of a pipeline's ``model.skops``.
 
+        Parameters
+        ----------
+        path : str or Path
+
         Examples
         --------
         >>> model.save(folder / "model.skops")
@@ -127,6 +131,11 @@ class Model:
     def set_apart(self, study: "Study", as_of: Day = None) -> pd.DataFrame:
         """The listed firms that are not on the watchlist, each with the reason.
 
+        Parameters
+        ----------
+        study, as_of
+            As in ``watchlist``.
+
         Examples
         --------
         >>> "already in distress" in set(model.set_apart(study)["status"])
@@ -137,6 +146,11 @@ class Model:
 
     def changes(self, study: "Study", since: Day, as_of: Day = None) -> pd.DataFrame:
         """What changed between the lists of two days, with the columns of ``changes.csv``.
+
+        Parameters
+        ----------
+        study, since, as_of
+            As in ``watchlist``.
 
         Examples
         --------

@@ -112,7 +112,7 @@ class Study:
         years = {"first_year": first_year, "last_year": last_year}
         return changed(
             given,
-            horizons=list(horizon) if isinstance(horizon, Sequence) else horizon,
+            horizons=list(horizon) if isinstance(horizon, tuple | range) else horizon,
             backtest={key: year for key, year in years.items() if year is not None},
         )
 
@@ -138,7 +138,9 @@ class Study:
         >>> {"roa", "roa__t1"} <= set(X), sorted(y.unique().tolist())
         (True, [0, 1])
         """
-        (horizon,) = self._within(horizon).horizons
+        horizon, *others = self._within(horizon).horizons
+        if others:
+            raise ForewarnError("A panel is of one horizon. Ask for each in turn.")
         outcomes = self._labelling(self.parameters).outcomes
         table = lag_panel(outcomes, self._tables[FINANCIAL], horizon).set_index(KEY)
         return table.drop(columns=["horizon", "label"]), table["label"]
@@ -297,7 +299,7 @@ class Study:
     def ablation(
         self,
         variables: str | Sequence[str],
-        model: str | BaseEstimator = "cascade",
+        model: str | BaseEstimator | None = None,
         horizon: int | Sequence[int] | None = None,
         first_year: int | None = None,
         last_year: int | None = None,
@@ -310,7 +312,7 @@ class Study:
         variables : str or list of str
             Indicators, sets, groups, signals, feature sets, or columns of your own.
         model, horizon, first_year, last_year
-            As in ``backtest``.
+            As in ``backtest``. By default the models and horizons are those of the pipeline.
         **options
             Further keys of the parameter ``ablation``.
 
@@ -325,13 +327,14 @@ class Study:
         >>> {"auc", "average_precision"} <= set(found.differences["measure"])
         True
         """
-        name, config = self._entry(model)
-        asked = {"variables": variables, "models": [name], **options}
-        settings = changed(self._within(horizon, first_year, last_year), ablation=asked)
-        labelling = self._labelling(settings)
+        models, asked = self.parameters.models, {"variables": variables, **options}
+        if model is not None:
+            name, config = self._entry(model)
+            models, asked = models | {name: config}, {"models": [name]} | asked
+        settings, labelling = self._testing("ablation", asked, horizon, first_year, last_year)
         return ablate(
             settings.ablation,
-            models={name: config},
+            models=models,
             trainer=self._trainer(labelling),
             folds=self._folds(labelling, settings),
             alerts=settings.alerts,
@@ -339,7 +342,10 @@ class Study:
         )
 
     def regression(
-        self, variables: str | Sequence[str], horizon: int | None = None, **options: Any
+        self,
+        variables: str | Sequence[str],
+        horizon: int | Sequence[int] | None = None,
+        **options: Any,
     ) -> Regression:
         """A logit on the variables and controls, in nested columns, with errors clustered by firm.
 
@@ -347,8 +353,8 @@ class Study:
         ----------
         variables : str or list of str
             As in ``ablation``.
-        horizon : int, optional
-            As in ``panel``.
+        horizon : int or list of int, optional
+            By default those of the pipeline.
         **options
             Further keys of the parameter ``regression``, such as ``controls``.
 
@@ -363,9 +369,24 @@ class Study:
         >>> len(found.coefficients) > 0
         True
         """
-        settings = changed(self._within(horizon), regression={"variables": variables, **options})
-        inputs = self._research_inputs(self._labelling(settings))
+        asked = {"variables": variables, **options}
+        settings, labelling = self._testing("regression", asked, horizon)
+        inputs = self._research_inputs(labelling)
         return regress(settings.regression, horizons=settings.horizons, **inputs)
+
+    def _testing(
+        self,
+        key: str,
+        asked: dict[str, Any],
+        horizon: int | Sequence[int] | None,
+        *years: int | None,
+    ) -> tuple[Parameters, Labelling]:
+        """The parameters for a test of variables, holding only the horizons that it tests."""
+        settings = changed(self._within(horizon, *years), **{key: asked})
+        labelling, test = self._labelling(settings), getattr(settings, key)
+        tested = test.tested_horizons(self.parameters.horizons, labelling.target)
+        whole = {"horizons": settings.horizons if horizon else tested, key: {"every_horizon": True}}
+        return changed(settings, **whole), labelling
 
     def _research_inputs(self, labelling: Labelling) -> dict[str, Any]:
         return {

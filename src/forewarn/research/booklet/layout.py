@@ -80,12 +80,12 @@ def decimals(values: pd.Series) -> np.ndarray:
 
 
 def figure(value: float, places: int, sign: str = "") -> str:
-    """With a true minus sign. A missing value is empty.
+    """With a true minus sign. A missing value is empty, and a signed one keeps its own sign.
 
-    >>> figure(-0.25, 3), figure(0.25, 1, "+"), figure(-0.0001, 2)
-    ('−0.250', '+0.2', '0.00')
+    >>> figure(-0.25, 3), figure(0.25, 1, "+"), figure(-0.0001, 2), figure(-0.0001, 2, "+")
+    ('−0.250', '+0.2', '0.00', '−0.00')
     """
-    return "" if pd.isna(value) else f"{value:{sign}z,.{places}f}".replace("-", "−")
+    return "" if pd.isna(value) else f"{value:{sign or 'z'},.{places}f}".replace("-", "−")
 
 
 def cells(table: pd.DataFrame) -> list[tuple[str, ...]]:
