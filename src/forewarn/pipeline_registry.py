@@ -81,7 +81,9 @@ def register_pipelines(
     extensions, systems = Extensions(sources, steps), [*SYSTEMS, *models]
     stages = _preparation(extensions)
     prepare, everyone = Pipeline(stages.values()), [*systems, *MAIN_BASELINES]
-    compared = {"__default__": everyone, "baselines": BASELINES} | {n: [n] for n in systems}
+    compared = {"__default__": everyone, "baselines": BASELINES} | {
+        n: [n] for n in (*systems, *BASELINES)
+    }
     listing = watchlist.create_pipeline(extensions)
     own_tables = [name for source in sources for name in source.outputs]
     # Scoring computes its own indicators, as of its day and by the model's formulas.

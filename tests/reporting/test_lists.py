@@ -201,7 +201,7 @@ def test_a_forecasts_page_agrees_with_its_row_and_its_statements(show):
 
 
 def pages_of(page):
-    return len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4")))
+    return len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="Letter")))
 
 
 def test_paper_gets_the_whole_selection_or_one_page_for_a_firm(show):

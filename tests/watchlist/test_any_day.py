@@ -91,6 +91,15 @@ def test_every_listed_firm_is_ranked_or_set_apart_with_the_reason_of_the_day():
     assert set(apart[lifted]) == {"distress lifted since the fiscal year ended"}
 
 
+def test_a_bank_under_st_is_shown_as_in_distress():
+    data, bank = market(), april().index[-1]
+    data = replace(data, firms=data.firms.assign(financial=data.firms["firm_id"] == bank))
+    event = {"firm_id": [bank], "date": pd.Timestamp("2020-05-06"), "kind": "designated"}
+    events = pd.concat([data.events, pd.DataFrame(event).astype(data.events.dtypes)])
+    apart = model().set_apart(study_of(replace(data, events=events)), "2021-11-15")
+    assert apart.set_index("firm_id").at[bank, "status"] == "already in distress"
+
+
 def test_a_firm_goes_by_its_name_of_the_day():
     firm, days = april().index[0], pd.to_datetime(["2000-01-01", "2021-03-01", "2021-05-06"])
     names = pd.DataFrame({"firm_id": firm, "date": days, "name": ["Old", "New", "*ST New"]})

@@ -163,7 +163,8 @@ def standings(model: Forecaster, market: Market, year: int) -> pd.DataFrame:
         (left["date"].notna() & undated & (last_report < year) & ~distressed, NO_REPORT),
         (left["fiscal_year"] > rows["fiscal_year"], NEWLY_GONE),
         (left["date"].notna(), GONE),
-        (~in_scope, rows["status"]),
+        # That a bank is under ST says more than that it is a bank.
+        (~in_scope & ~(distressed & market.firms["financial"]), rows["status"]),
         (distressed & this_year, NEWLY_DESIGNATED),
         (distressed, IN_DISTRESS),
         (this_year, LIFTED),
