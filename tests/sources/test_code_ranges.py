@@ -69,6 +69,13 @@ def test_a_range_without_the_records_that_were_due(tmp_path, caplog, first, last
     assert any(line.startswith("Designations of the firms") for line in checkup.wanted)
 
 
+def test_a_sample_that_numbers_its_distressed_firms_first_lacks_nothing(tmp_path):
+    write_market(tmp_path)
+    events = [f"{firm},AB,{2012 + firm % 8}-12-01" for firm in (*range(1, 41), 600001, 600002)]
+    write(tmp_path, "st.csv", "Stkcd,Chgtype,Execudt\n" + "\n".join(events))
+    assert unlabelled(read_market(tmp_path)) == set()
+
+
 def test_the_next_source_fills_a_missing_range(tmp_path):
     write_market(tmp_path, lambda firm: firm > 40)
     names = [f"{firm},{FAILS_IN[firm] + 1}-12-01,甲,ST甲" for firm in DESIGNATED]

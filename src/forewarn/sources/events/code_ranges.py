@@ -17,6 +17,8 @@ from forewarn.tables import DESIGNATED, KEY
 MATURE = 6
 # A range is missing if chance would leave one so empty in fewer than one source in this many.
 ODDS = 100
+# Where this share of the designated firms follow one another, a sample has numbered them by class.
+IN_A_ROW = 0.9
 RANGES_NAMED = 3
 
 
@@ -79,6 +81,9 @@ def left_out(labels: Labels, exposure: Exposure) -> frozenset[str]:
     if labels.records is None or firms.empty:
         return frozenset()
     firm_id, exchange = firms["firm_id"], firms["exchange"]
+    designated = among(firm_id, labels.events.loc[labels.events["kind"] == DESIGNATED, "firm_id"])
+    if (designated & designated.shift(fill_value=True)).sum() > IN_A_ROW * designated.sum():
+        return frozenset()
     recorded = among(firm_id, labels.records["firm_id"])
     run = (recorded | (exchange != exchange.shift())).cumsum()
     due = firm_id.map(_due(labels, labels.records, exposure)).mask(recorded, 0)
