@@ -71,7 +71,8 @@ def test_a_range_without_the_records_that_were_due(tmp_path, caplog, first, last
 
 def test_a_sample_that_numbers_its_distressed_firms_first_lacks_nothing(tmp_path):
     write_market(tmp_path)
-    events = [f"{firm},AB,{2012 + firm % 8}-12-01" for firm in (*range(1, 41), 600001, 600002)]
+    first = (*range(1, 31), *range(600001, 600031))
+    events = [f"{firm},AB,{2012 + firm % 8}-12-01" for firm in first]
     write(tmp_path, "st.csv", "Stkcd,Chgtype,Execudt\n" + "\n".join(events))
     assert unlabelled(read_market(tmp_path)) == set()
 
