@@ -141,3 +141,45 @@ def test_the_us_panel_fails_after_its_last_row(tmp_path):
     assert market.statements["total_assets"].tolist() == [10] * 4
     assert market.firms["labelled"].all()
     assert market.ratios.empty
+
+
+EASTMONEY = (
+    "SECURITY_CODE,REPORT_DATE,OPINION_TYPE,SHARE_CAPITAL,TOTAL_ASSETS,OPERATE_INCOME,NETPROFIT"
+)
+WIND = "证券代码," + ",".join(
+    f"{line} [报告期] {year}年报"
+    for year in (2019, 2020)
+    for line in ("资产总计", "营业收入", "净利润")
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{WIND}\n600298,9,0,-1,0,0,0",
+        f"{WIND}\n600298,9,0,-1,9,0,0",
+        f"{WIND}\n600298,9,0,-1,0,5,1",
+        f"{EASTMONEY}\n1,2019,,1,9,0,-1\n1,2020,标准无保留意见,1,0,0,0",
+        f"{EASTMONEY}\n1,2019,,1,9,0,-1\n1,2020,标准无保留意见,1,,,",
+        "报表日期,20191231,20201231\n营业收入,0,0\n净利润,-1,0",
+    ],
+)
+def test_a_statement_of_zeros_is_no_report(tmp_path, text):
+    write(tmp_path, "600298.csv", text)
+    statements = read_market(tmp_path).statements
+    assert statements["period_end"].dt.year.tolist() == [2019]
+    assert column(statements, "revenue") == [0]
+
+
+def test_zeros_give_way_to_a_report_but_a_single_line_can_be_zero(tmp_path):
+    write(tmp_path, "a.csv", "Stkcd,Accper,A001000000\n1,2019,0")
+    write(tmp_path, "b.csv", "Stkcd,Accper,A001000000\n1,2019,9")
+    write(tmp_path, "c.csv", "Stkcd,Accper,A001220000\n1,2019,0")
+    assert read_market(tmp_path).statements[["total_assets", "goodwill"]].sum(
+        min_count=1
+    ).tolist() == [9, 0]
+
+
+def test_a_panels_zeros_are_blank_unless_one_is_rounded(tmp_path):
+    write(tmp_path, "a.csv", "gvkey,datadate,at,sale,ni\n1,2018,9,,0\n1,2019,9,0,0\n1,2020,0,,0")
+    assert column(read_market(tmp_path).statements, "net_profit") == [0, None]

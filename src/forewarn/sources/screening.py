@@ -11,6 +11,7 @@ from forewarn.errors import ForewarnError
 from forewarn.sources.codes import B_SHARE, stock_code
 from forewarn.sources.layouts.layout import OWN, PERIOD, Layout, Role
 from forewarn.sources.layouts.own import as_one_year
+from forewarn.sources.placeholders import STATEMENTS, has_no_statement, with_zeros_blank
 from forewarn.sources.scale import check_year_to_date
 from forewarn.sources.selection import Selection
 from forewarn.tables import date_in_year
@@ -33,6 +34,8 @@ def screen(
         rows = as_one_year(rows)
     if codes:
         rows = _a_shares(layout.name, rows, codes, selection)
+    if "period_end" in rows and layout.role is not Role.ANNOUNCEMENTS:
+        rows = with_zeros_blank(layout, rows)
     if layout.prepare:
         rows = layout.prepare(rows, partial(selection.drop, layout.name))
     if not (codes or layout.quarterly) and "period_end" in rows:
@@ -43,6 +46,8 @@ def screen(
         rows = _periods(layout, rows, selection)
         if layout.role is not Role.YEARLY_NAMES:  # Names are judged file by file.
             rows = merge_repeats(layout, rows, selection)
+    if layout.role in STATEMENTS:
+        rows = selection.drop(layout.name, rows, has_no_statement(layout, rows), "no values")
     if rows.empty and layout.role in INDISPENSABLE:
         raise ForewarnError(
             f"{first_file} has no usable row ({selection.describe(layout.name)}). "

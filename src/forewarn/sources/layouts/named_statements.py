@@ -74,7 +74,7 @@ class StatementShelf:
                 about.setdefault("scope", np.full(len(reports.rows), "B", dtype=object))
             amounts = _amounts(reports, about.pop("unit", None), self._config.decimal)
             if ZERO_IS_BLANK in sheet.top[at][:1]:
-                amounts = {item: _without_zeros(item, values) for item, values in amounts.items()}
+                amounts = _without_zeros(amounts)
             for layout, fields in _by_layout(amounts, about.pop("summary", None) is not None):
                 self._parts[layout].append((sheet.name, reports.rows, about | fields))
                 layouts[layout] = None
@@ -213,9 +213,13 @@ def _first_filled(reports: Reports, columns: list[Column], values: np.ndarray) -
     return amounts
 
 
-def _without_zeros(item: str, values: np.ndarray) -> np.ndarray:
-    """A firm can have no revenue, and the exchanges test for that."""
-    return values if item == "revenue" else np.where(values == 0, np.nan, values)
+def _without_zeros(amounts: Fields) -> Fields:
+    """A firm that reports can have no revenue, and the exchanges test for that."""
+    filled = {item: np.where(values == 0, np.nan, values) for item, values in amounts.items()}
+    if "revenue" in filled:
+        income = [values for item, values in filled.items() if item in names.INCOME]
+        filled["revenue"] = np.where(np.isnan(income).all(axis=0), np.nan, amounts["revenue"])
+    return filled
 
 
 def _by_layout(amounts: Fields, is_summary: bool) -> list[tuple[Layout, Fields]]:
