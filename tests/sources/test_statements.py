@@ -183,3 +183,32 @@ def test_zeros_give_way_to_a_report_but_a_single_line_can_be_zero(tmp_path):
 def test_a_panels_zeros_are_blank_unless_one_is_rounded(tmp_path):
     write(tmp_path, "a.csv", "gvkey,datadate,at,sale,ni\n1,2018,9,,0\n1,2019,9,0,0\n1,2020,0,,0")
     assert column(read_market(tmp_path).statements, "net_profit") == [0, None]
+
+
+@pytest.mark.parametrize(
+    ("item", "text"),
+    [
+        ("audit_opinion", "ts_code,end_date,ann_date,audit_result\n1,2020,{},无法表示意见"),
+        ("recurring_profit", "ts_code,end_date,ann_date,profit_dedt\n1,2020,{},3"),
+        ("audit_opinion", "Stkcd,Accper,Annodt,Audittyp\n1,2020,{},无法表示意见"),
+        ("recurring_profit", "代码,报告期,公告日期,扣非净利润,净利润同比增长率\n1,2020,{},3,1"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("day", "public", "value"),
+    [("03-18", "03-20", 3), ("03-22", "03-22", 3), ("11-20", "03-20", None)],
+)
+def test_a_side_table_never_counts_early_nor_makes_a_report_overdue(
+    tmp_path, item, text, day, public, value
+):
+    write(tmp_path, "a.csv", "ts_code,end_date,ann_date,total_assets\n1,2020,20210320,90")
+    write(tmp_path, "b.csv", text.format(f"2021-{day}"))
+    statements = read_market(tmp_path).statements
+    assert statements["available_on"].tolist() == [pd.Timestamp(f"2021-{public}")]
+    assert column(statements, item) == [value]
+
+
+def test_a_reissued_opinion_does_not_replace_the_first(tmp_path):
+    rows = "1,2020,20211120,无法表示意见\n1,2020,20210320,保留意见"
+    write(tmp_path, "a.csv", f"ts_code,end_date,ann_date,audit_result\n{rows}")
+    assert column(read_market(tmp_path).statements, "audit_opinion") == [2]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from forewarn.sources.layouts.layout import OWN, PERIOD, Layout, Role, Tables, with_role
+from forewarn.sources.layouts.line_names import KEY_FIGURES
 from forewarn.sources.scale import check_units
 from forewarn.sources.selection import Selection
 from forewarn.tables import ITEMS, statutory_deadline
@@ -21,7 +22,7 @@ def build_reports(tables: Tables, selection: Selection) -> tuple[pd.DataFrame, p
     dated = {
         layout: _possible_dates(layout, rows, selection)
         for layout, rows in tables.items()
-        if "published_on" in rows
+        if "published_on" in rows and not _is_beside(layout, tables)
     }
     # The dates of a user's extra columns say nothing about the statements.
     of_statements = [
@@ -29,10 +30,36 @@ def build_reports(tables: Tables, selection: Selection) -> tuple[pd.DataFrame, p
         for layout, rows in dated.items()
         if layout.role is Role.PUBLICATION or set(rows) & set(ITEMS)
     ]
+    tables, awaited = _in_time(tables, of_statements, selection)
     return (
-        _with_availability(_statements(tables, selection), of_statements),
-        _with_availability(_ratios(tables), dated.values()),
+        _with_availability(_statements(tables, selection), [*of_statements, *awaited]),
+        _with_availability(_ratios(tables), [*dated.values(), *awaited]),
     )
+
+
+def _is_beside(layout: Layout, tables: Tables) -> bool:
+    """Key figures are the report itself only in a folder without statements."""
+    has_statements = bool(with_role(tables, Role.BALANCE, Role.INCOME))
+    return layout.beside or (layout is KEY_FIGURES and has_statements)
+
+
+def _in_time(
+    tables: Tables, of_statements: list[pd.DataFrame], selection: Selection
+) -> tuple[Tables, list[pd.DataFrame]]:
+    """The tables without what was added to a report too late, and the rows that it waits for.
+
+    A report has one date. So it waits for an opinion or a key figure, but never past its deadline.
+    """
+    tables, awaited = dict(tables), []
+    for layout, rows in tables.items():
+        if "published_on" in rows and _is_beside(layout, tables):
+            reports = _with_availability(rows[PERIOD].reset_index(drop=True), of_statements)
+            later = rows["published_on"] > reports["available_on"].to_numpy()
+            overdue = rows["published_on"] > statutory_deadline(rows["period_end"])
+            reason = "published after the statements and their deadline"
+            tables[layout] = selection.drop(layout.name, rows, later & overdue, reason)
+            awaited.append(rows[later & ~overdue])
+    return tables, awaited
 
 
 def _join_periods(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:

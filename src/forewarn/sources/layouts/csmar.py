@@ -5,6 +5,7 @@ import pandas as pd
 from forewarn.indicators import INDICATORS
 from forewarn.sources.layouts.layout import Columns, Layout, Role
 from forewarn.sources.layouts.lines import losses_positive
+from forewarn.sources.layouts.tushare import first_published
 
 FIRM = {"firm_id": ("Stkcd", "Symbol", "code")}
 PERIOD: Columns = {**FIRM, "period_end": ("Accper", "EndDate")}
@@ -95,7 +96,15 @@ LAYOUTS = [
     Layout("CSMAR FS_Comscfi", Role.ITEMS, PERIOD, {"depreciation": "D000103000"}, SCOPE),
     Layout("CSMAR FI_T2", Role.ITEMS, PERIOD, {"recurring_profit": "F020102"}, SCOPE),
     *_ratio_layouts(),
-    Layout("CSMAR FIN_Audit", Role.ITEMS, PERIOD, {"audit_opinion": "Audittyp"}),
+    Layout(
+        "CSMAR FIN_Audit",
+        Role.ITEMS,
+        PERIOD,
+        {"audit_opinion": "Audittyp"},
+        {"published_on": "Annodt"},
+        prepare=first_published,
+        beside=True,
+    ),
     Layout(
         "CSMAR TRD_Year",
         Role.ITEMS,

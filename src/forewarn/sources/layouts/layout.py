@@ -82,6 +82,8 @@ class Layout:
     parsers: Mapping[str, Parser] = field(default_factory=dict)
     # Whether a sheet with this layout has no other: a flash report looks like a statement.
     alone: bool = False
+    # Whether the table only adds to the statements, so that its dates are not theirs.
+    beside: bool = False
     # The fields of an income statement that the same vendor's cash flow statement has too.
     supplement: frozenset[str] = frozenset()
     # Units as powers of ten: of a field where the file states none, and of a column in any case.
