@@ -1,8 +1,10 @@
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
 from pydantic import ValidationError
 
+import forewarn
 from forewarn.errors import ForewarnError
 from forewarn.sources import SourceConfig, read_market
 from tests.sources.markets import events, write
@@ -241,3 +243,70 @@ def test_the_suggested_settings_read_the_table(tmp_path, text, features, designa
     market = read_market(tmp_path, SourceConfig(**settings))
     assert list(market.ratios)[3:] == features
     assert [firm for firm, _, _ in events(market)] == [designated]
+
+
+def lives():
+    """Sixty firms that start in different years. Half of them fail, and leave, by 2010."""
+    rows = [
+        (firm, year, int(year == 2005 + firm % 6 and firm < 30))
+        for firm in range(60)
+        for year in range(2001 + firm % 7 // 2, 2006 + firm % 6 if firm < 30 else 2013)
+    ]
+    return pd.DataFrame(rows, columns=["Company", "FY", "bad"])
+
+
+@pytest.mark.parametrize("word", ["unknown", "N/A", "？", "未知", "待定", "Not yet known"])
+def test_an_outcome_called_unknown_has_no_label(tmp_path, word):
+    rows = lives().assign(x=1.0)
+    doubt = (
+        (rows["FY"] >= 2010)
+        | (rows["Company"] == 59)
+        | rows["Company"].isin([0, 58]) & (rows["FY"] == 2005)
+    )
+    said = rows["bad"].map({1: "failed", 0: "alive"})
+    rows.assign(bad=said.mask(doubt & ((rows["bad"] == 0) | (rows["Company"] == 0)), word)).to_csv(
+        tmp_path / "panel.csv", index=False
+    )
+    table = NEXT_YEAR | {"positive": ["failed"]}
+    _, labels = forewarn.load(tmp_path, horizons=1, sources={"tables": [table]}).panel(1)
+    known = rows[~doubt].astype({"Company": "str"}).set_index(["Company", "FY"])["bad"]
+    assert labels.to_dict() == known.to_dict()
+
+
+def test_a_firm_of_unknown_fate_has_no_labels(tmp_path):
+    rows = "A,2001,1\nB,2001,0\nB,2002,0\nC,2001,0\nC,2002,unknown"
+    write(tmp_path, "panel.csv", f"Company,FY,bad\n{rows}")
+    market = read(tmp_path, NEXT_YEAR | {"event_timing": "after_last_row"})
+    assert market.firms["labelled"].tolist() == [True, True, False]
+    write(tmp_path, "panel.csv", "Company,FY,bad\nA,2001,1\nB,2001,?\nC,2001,?")
+    with pytest.raises(ForewarnError, match="is mostly unknown in every year"):
+        read(tmp_path, NEXT_YEAR)
+
+
+def test_columns_that_tell_when_a_firm_ends_are_no_features(tmp_path):
+    rows, rng = lives(), np.random.default_rng(0)
+    years = rows.groupby("Company")["FY"]
+    last = years.transform("max")
+    rows.assign(
+        a=last,
+        b=last - rows["FY"],
+        c=(rows["FY"] - last) * 365 - rng.integers(0, 300, len(rows)),
+        d=last.astype("str") + "-06-30",
+        e=years.transform("size"),
+        f=(last == rows["FY"]).astype(int),
+        years_so_far=years.cumcount(),
+        calendar=rows["FY"],
+        constant=1,
+        cover=last - rows["FY"] + rng.normal(size=len(rows)),
+    ).to_csv(tmp_path / "panel.csv", index=False)
+    kept = ["years_so_far", "calendar", "constant", "cover"]
+    assert list(read(tmp_path, NEXT_YEAR).ratios)[3:] == kept
+
+
+def test_a_countdown_is_no_feature_where_firms_outlive_their_event(tmp_path):
+    rows = pd.MultiIndex.from_product([range(60), range(2001, 2013)], names=["Company", "FY"])
+    rows = rows.to_frame(index=False)
+    left = (2005 + rows["Company"] % 6).where(rows["Company"] < 30, 2013) - rows["FY"]
+    rows = rows.assign(bad=(left == 0).astype(int), time=left, x=rows.index % 7)
+    rows.to_csv(tmp_path / "panel.csv", index=False)
+    assert list(read(tmp_path, NEXT_YEAR | {"event_timing": "same_year"}).ratios)[3:] == ["x"]

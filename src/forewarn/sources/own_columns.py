@@ -26,6 +26,9 @@ CHANCE_REPEATS = 0.1
 # A column gives the outcome away if it marks this share of the failing firms' earlier rows, and
 # spares this share of the other firms' rows. The best real ratios come nowhere near.
 MARKED, SPARED, LEAST_FIRMS = 0.95, 0.9, 10
+# So does one that sorts a year's firms by when they will end, with this share of the greatest
+# possible disorder. A few hundred firms are enough to tell.
+DISORDER, LEAST_ENDS, FIRMS_SORTED = 0.05, 3, 300
 
 
 def review(tables: Tables, own: dict[Layout, OwnTable]) -> tuple[Tables, dict[Layout, list[str]]]:
@@ -108,13 +111,61 @@ def _outcome_columns(layout: Layout, rows: pd.DataFrame, tables: Tables) -> list
         events, others = rows["event"].to_numpy() == 1, rows["event"].to_numpy() == 0
         if min(events.sum(), others.sum()) >= LEAST_FIRMS:
             found += [name for name in features if _tells(rows[name], events, others, 1, 1)]
-    if features and layout.role is Role.PANEL and (failed_in := _first_events(tables)) is not None:
-        firm = _codes(rows["firm_id"])
+    if not features or layout.role is not Role.PANEL:
+        return found
+    firm = _codes(rows["firm_id"])
+    found += _lifetime_columns(rows[features], firm, rows["period_end"])
+    if (failed_in := _first_events(tables)) is not None:
         year = firm.map(failed_in)
         earlier, healthy = rows["period_end"].dt.year < year, year.isna()
         if min(firm[earlier].nunique(), firm[healthy].nunique()) >= LEAST_FIRMS:
             found += [n for n in features if _tells(rows[n], earlier, healthy, MARKED, SPARED)]
+        found += _countdowns(rows[features], firm, rows["period_end"], year)
     return list(dict.fromkeys(found))
+
+
+def _lifetime_columns(features: pd.DataFrame, firm: pd.Series, period: pd.Series) -> list[str]:
+    """The columns that say how long a firm stays in the panel, and so when it fails."""
+    year = period.dt.year
+    years = year.groupby(firm)
+    last = years.transform("max")
+    leaves = last < year.max()
+    if last[leaves].nunique() < LEAST_ENDS or firm[leaves].nunique() < LEAST_FIRMS:
+        return []
+    found = _countdowns(features, firm, period, last.where(leaves))
+    numbers = features.select_dtypes("number")[leaves]
+    for fact in years.transform("size"), last - years.transform("min") + 1, year == last:
+        if fact[leaves].nunique() > 1:
+            found += list(numbers.columns[numbers.eq(fact[leaves], axis=0).all()])
+    return found
+
+
+def _countdowns(
+    features: pd.DataFrame, firm: pd.Series, period: pd.Series, ends_in: pd.Series
+) -> list[str]:
+    """The columns that sort the firms of each period by the year in which they will end.
+
+    A last year does, and so does the time left in any unit. No real ratio tells a firm with five
+    years left from one with six.
+    """
+    chosen = period.dt.year <= ends_in
+    firms = firm[chosen].unique()
+    chosen &= firm.isin(firms[:: len(firms) // FIRMS_SORTED + 1])
+    month, end = period[chosen].to_numpy().astype("datetime64[M]"), ends_in[chosen].to_numpy()
+    in_order, reverse = np.lexsort([end, month]), np.lexsort([-end, month])
+    worst = np.abs(end[reverse] - end[in_order])
+    moved = firm[chosen].iloc[in_order[worst > 0]]
+    if moved.nunique() < LEAST_FIRMS or len(np.unique(end)) < LEAST_ENDS:
+        return []
+
+    def disorder(ranks: np.ndarray) -> float:
+        # Ties go the wrong way, or a constant would sort the firms perfectly.
+        return np.abs(end[np.lexsort([-end, ranks, month])] - end[in_order]).sum() / worst.sum()
+
+    ranked = (
+        (name, pd.factorize(column, sort=True)[0]) for name, column in features[chosen].items()
+    )
+    return [name for name, ranks in ranked if min(disorder(ranks), disorder(-ranks)) <= DISORDER]
 
 
 def _codes(firm_id: pd.Series) -> pd.Series:

@@ -16,6 +16,7 @@ from forewarn.sources.events.spells import (
     with_state_before,
 )
 from forewarn.sources.events.st_labels import firms_of_covered_exchanges
+from forewarn.sources.layouts.fields import UNKNOWN
 from forewarn.sources.layouts.layout import Layout, Role, Tables, with_role
 from forewarn.tables import DESIGNATED
 
@@ -26,13 +27,16 @@ def own_labels(layout: Layout, tables: Tables, firms: pd.DataFrame) -> Labels:
     if "event_on" in rows:
         return _dated_events(layout, tables, firms)
     known = _known_outcomes(layout, rows)
-    if layout.positive and not known["event"].any():
+    if layout.positive and not (rows["event"] == 1).any():
         raise ForewarnError(
             f"The column {layout.column('event')} of {layout.name} never has the value "
             f"{' or '.join(layout.positive)}. Check positive under sources.tables."
         )
     last_year = last_complete_year(known["period_end"])
-    states = known.assign(date=known["period_end"], after=known["event"] == 1)
+    states = known.assign(
+        date=known["period_end"], after=known["event"] == 1, decided=known["event"] != UNKNOWN
+    )
+    covered = frozenset(states.loc[states["decided"], "firm_id"])
     later = layout.timing != "same_year"
     if later:
         states = states.assign(date=a_year_later(known["period_end"]))
@@ -42,32 +46,42 @@ def own_labels(layout: Layout, tables: Tables, firms: pd.DataFrame) -> Labels:
         failed = rows[among(rows["firm_id"], states.loc[states["after"], "firm_id"])]
         events = exits(failed, rows["period_end"].max().year + 1).assign(kind=DESIGNATED)
         left = left[~among(left["firm_id"], events["firm_id"])]
+        latest = states.sort_values("date").drop_duplicates("firm_id", keep="last")
+        covered -= set(latest.loc[~latest["decided"], "firm_id"]) - set(events["firm_id"])
     else:
-        events = spell_events(with_state_before(states, healthy_at_first=later), firms)
+        decided = states[states["decided"]]
+        events = spell_events(with_state_before(decided, healthy_at_first=later), firms)
     years = range(known["period_end"].min().year + 1, last_year + later + 1)
     # A 0 is often written for a year whose outcomes nobody has looked up.
     marked = events["date"] if by_firm else states.loc[states["after"], "date"]
     return Labels(
         f"the column {layout.column('event')} of {layout.name}",
         pd.concat([events, left]),
-        frozenset(known["firm_id"]),
+        covered,
         years.stop - 1,
-        states=None if by_firm else states[["firm_id", "date"]],
+        states=None if by_firm else states[["firm_id", "date", "decided"]],
         silent=tuple(silent_years(marked, years, IMPOSSIBLE)),
     )
 
 
 def _known_outcomes(layout: Layout, rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows up to the last fully labelled year. An empty outcome is unknown, never 0."""
-    empty = rows["event"].isna()
-    if layout.role is Role.FLAT and not empty.all():
-        return rows[~empty]
-    last = rows.loc[~empty.groupby(rows["period_end"]).transform("any"), "period_end"].max()
+    """The rows up to the last labelled year. An empty outcome is unknown, never 0."""
+    empty, unknown, year = rows["event"].isna(), rows["event"] == UNKNOWN, rows["period_end"]
+    if layout.role is Role.FLAT and not (empty | unknown).all():
+        return rows[~(empty | unknown)]
+    # Where most outcomes are still unknown, the few that are known tend to be the failures.
+    is_open = empty.groupby(year).transform("any") | (unknown.groupby(year).transform("mean") > 0.5)
+    last = year[~is_open].max()
     if (gaps := empty & ~(rows["period_end"] > last)).any():
         file, row = gaps.idxmax()
         raise ForewarnError(
             f"{file}, row {row}, column {layout.column('event')} is empty. Only the latest years "
-            "may lack an outcome: write 0 where there was no event, or delete the row."
+            "may lack an outcome: write 0 where there was no event, or unknown."
+        )
+    if is_open.all():
+        raise ForewarnError(
+            f"The column {layout.column('event')} of {layout.name} is mostly unknown in every "
+            "year. Write 0 where there was no event."
         )
     return rows[rows["period_end"] <= last]
 

@@ -41,6 +41,14 @@ YES_OR_NO = {
     **dict.fromkeys(["1", "true", "yes", "y", "是", "failed"], 1),
     **dict.fromkeys(["0", "false", "no", "n", "否", "alive"], 0),
 }
+# An outcome that is said to be unknown. It lies between no and yes, so that the largest of a
+# year's quarters is right.
+UNKNOWN = 0.5
+UNKNOWN_WORDS = (
+    r"\?+|#?n/a|n\.?a\.?|unk|tb[acd]|pending|missing|nodata"
+    r"|(?:un|not(?:yet)?)(?:known|clear|certain|determined|labell?ed|observed|available)"
+    r"|未知|未定|待[定查]|[待未]确[认定]|待核实|不[详明]|不确定|不清楚|缺失|暂?无数据"
+)
 
 
 @dataclass(frozen=True)
@@ -82,7 +90,8 @@ def _parse(name: str, raw: pd.Series, layout: Layout, notation: Notation) -> pd.
     if name == "audit_disclaimed":
         return cells.map_distinct(cells.texts(raw), is_disclaimer, "float64")
     if name == "event":
-        return cells.map_distinct(cells.texts(raw), lambda text: _event(text, layout), "float64")
+        text = cells.texts(raw, missing=[""])
+        return cells.map_distinct(text, lambda cell: _event(cell, layout), "float64")
     if name in TEXTS or _is_category(name, raw, layout):
         return cells.texts(raw)
     return cells.numbers(raw, notation.decimal, notation.power)
@@ -124,9 +133,15 @@ def is_disclaimer(text: str) -> int | None:
     return None if opinion(text) is None else bool(re.search(DISCLAIMER, text.casefold()))
 
 
-def _event(text: str, layout: Layout) -> int:
+def _event(text: str, layout: Layout) -> float | None:
+    if text.casefold() in map(str.casefold, layout.positive):
+        return 1
+    if re.fullmatch(UNKNOWN_WORDS, squeezed(text).replace("_", "")):
+        return UNKNOWN
+    if text.casefold() in cells.MISSING:
+        return None
     if layout.positive:
-        return text.casefold() in map(str.casefold, layout.positive)
+        return 0
     if text.casefold() not in YES_OR_NO:
         raise ValueError(
             "is not 0 or 1. Correct it, or say under sources.tables what an event is: "
