@@ -147,3 +147,74 @@ def test_single_quarters_that_do_not_say_so_are_refused(tmp_path):
     write(tmp_path, "600001.csv", f"科目,{','.join(QUARTERS)}\n营业收入,100,110,90,80")
     with pytest.raises(ForewarnError, match=r"600001\.csv seems to hold single quarters"):
         read_market(tmp_path)
+
+
+ASSETS = "科目,2020-12-31\n资产总计,5"
+OTHER_LINES = "".join(f"\n其他{number},1" for number in range(30))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "assets"),
+    [
+        ("600001.csv", f"（除特别注明外，金额单位均为人民币千元）\n{ASSETS}", 5e3),
+        ("600001.csv", f"本表金额以百万元列示\n{ASSETS}", 5e6),
+        ("600001.csv", f"单位：万元 会企01表\n{ASSETS}", 5e4),
+        ("600001.csv", f"All amounts in RMB thousands unless stated\n{ASSETS}", 5e3),
+        ("600001.csv", f"單位：萬元\n{ASSETS}", 5e4),
+        ("600001.csv", f"注册资本人民币500万元\n{ASSETS}", 5),
+        ("600001.csv", f"{ASSETS}{OTHER_LINES}\n注：金额单位为万元", 5e4),
+        ("600001.csv", f"{ASSETS}\n股本（单位：万股）", 5),
+        ("600001.csv", "科目,2020-12-31(万元)\n资产总计,5", 5e4),
+        ("600001.csv", "科目,2020年报（亿元）\n资产总计,5", 5e8),
+        ("600001_资产负债表(万元).csv", ASSETS, 5e4),
+        ("600001_资产负债表(万元).csv", f"单位：元\n{ASSETS}", 5),
+        ("千元/600001.csv", ASSETS, 5e3),
+        ("营收过亿元/000/600001.csv", ASSETS, 5),
+        ("FS_Combas_万元.csv", "Stkcd,Accper,A001000000\n1,2020,5", 5e4),
+    ],
+)
+def test_a_unit_counts_wherever_it_is_stated(tmp_path, name, text, assets):
+    vendors.save(tmp_path, {name: text.encode()})
+    assert read_market(tmp_path).statements["total_assets"].tolist() == [assets]
+
+
+def test_each_small_file_has_the_unit_in_its_own_name(tmp_path):
+    for number, unit in enumerate(["", "(万元)", ""], 1):
+        write(tmp_path, f"{number}{unit}.csv", f"ts_code,end_date,total_assets\n{number},2019,5")
+    assert read_market(tmp_path).statements["total_assets"].tolist() == [5, 5e4, 5]
+
+
+@pytest.mark.parametrize(
+    ("name", "corner"),
+    [
+        ("600001.csv", "利润表(单季度)\n报告期"),
+        ("600001.csv", "利润表(单季度)"),
+        ("单季度/600001.csv", "科目"),
+        ("600001_benefit_simple.csv", "科目"),
+    ],
+)
+def test_single_quarters_that_say_so_are_added_up(tmp_path, name, corner):
+    text = f"{corner},{','.join(QUARTERS)}\n净利润,10,12,9,-5\n资产总计,90,91,92,93"
+    parents = f"科目,{QUARTERS[0]}\n净利润,7"
+    vendors.save(tmp_path, {name: text.encode(), "母公司/600001.csv": parents.encode()})
+    statements = read_market(tmp_path).statements
+    assert statements["net_profit"].tolist() == [10, 22, 31, 26]
+    assert statements["total_assets"].tolist() == [90, 91, 92, 93]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("母公司/600002.csv", ASSETS),
+        ("母公司/600002.csv", "科目,2020-12-31(万元)\n资产总计,5"),
+        ("母公司报表/wind.csv", "证券代码,资产总计2020\n600002,5"),
+        ("600002.csv", "母公司资产负债表,2020-12-31\n资产总计,5"),
+        ("600002.csv", "科目,2020-12-31(母公司)\n资产总计,5"),
+        ("600002.csv", "科目,2020-12-31(万美元)\n资产总计,5"),
+        ("600002(万港元).csv", ASSETS),
+        ("业绩快报/600002.csv", ASSETS),
+    ],
+)
+def test_what_is_not_the_groups_report_in_yuan_is_left_out(tmp_path, name, text):
+    vendors.save(tmp_path, {name: text.encode(), "母公司/合并600001.csv": ASSETS.encode()})
+    assert read_market(tmp_path).statements["firm_id"].tolist() == ["600001"]

@@ -46,6 +46,11 @@ class Sheet:
     rows: Callable[[], Rows]
     title: str = ""
 
+    @property
+    def places(self) -> list[str]:
+        """The names of the sheet, of its file and of the folders around that, the nearest first."""
+        return [self.title, *reversed(self.name.removesuffix(f" [{self.title}]").split("/"))]
+
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file, whichever of the usual encodings it has."""

@@ -18,7 +18,7 @@ SUFFIXES = {
     **dict.fromkeys(["元", "股", "倍", "次", "天", "x"], 0),
     **{"%": -2, "‰": -3},
 }
-FOREIGN = "美元|港元|港币|欧元|日元"
+FOREIGN = "美元|港元|港[币幣]|[欧歐]元|日元"
 _CURRENCY = r"(?:rmb|cny|yuan|usd|hkd|eur|us\$|hk\$|[$¥€£])"
 _UNIT = (
     rf"(?:人民币)?(?P<scale>{'|'.join(SCALES)})?(?:元|股|{FOREIGN}|(?(scale)|(?!)))(?:人民币)?"
@@ -28,20 +28,28 @@ _UNIT = (
 _WHOLE = re.compile(rf"(?:{_UNIT})")
 # After 单位, in brackets (NetEase loses a closing one), or after a bar at the end.
 _WITHIN = re.compile(
-    rf"(?:(?:单位|units?)[:\]为]?|[(\[]|[_/](?=[^_/]*元$))(?:{_UNIT})(?=$|[)\[\],;.。(]|币种|编制)"
+    rf"(?:(?:单位|units?)均?[为是]?[:\]]?|[(\[]|[_/](?=[^_/]*元$))(?:{_UNIT})"
+    r"(?=$|[)\[\],;.。(]|币种|编制)"
 )
+# After these words a multiple of the currency is a unit, whatever follows: 以人民币千元列示.
+_IN_A_SENTENCE = re.compile(
+    rf"(?:单位均?[为是]?:?|以|人民币)(?P<scale>{'|'.join(SCALES)})(?:元|{FOREIGN})(?!/)"
+    rf"|(?:in{_CURRENCY}?|rmb|cny)['’]?(?P<english>thousand|million|billion|000(?!\d))"
+)
+_SIMPLIFIED = str.maketrans("單萬億幣額為併編種圓", "单万亿币额为并编种元")
 SIGNIFICANT_DIGITS = 15
 
 
 def squeezed(text: object) -> str:
-    """Text in lower case and half width, without any spaces."""
-    return "".join(unicodedata.normalize("NFKC", str(text)).casefold().split())
+    """Text in lower case and half width, without spaces, and with the words of units simplified."""
+    plain = unicodedata.normalize("NFKC", str(text)).casefold().translate(_SIMPLIFIED)
+    return "".join(plain.split())
 
 
 def _power(match: re.Match[str] | None) -> int | None:
     if match is None:
         return None
-    if match["percent"]:
+    if match.groupdict().get("percent"):
         return SUFFIXES["%"]
     return ENGLISH_SCALES.get(match["english"], SCALES.get(match["scale"], 0))
 
@@ -56,7 +64,18 @@ def stated_unit(text: str) -> int | None:
     [0, -2, None, None, None]
     """
     text = squeezed(text)
-    return _power(_WHOLE.fullmatch(text) or _WITHIN.search(text))
+    return _power(_WHOLE.fullmatch(text) or _WITHIN.search(text) or _IN_A_SENTENCE.search(text))
+
+
+def unit_in_name(name: str) -> int | None:
+    """The unit of money in the name of a sheet, a file or a folder.
+
+    >>> [unit_in_name(name) for name in ("利润表(万元).csv", "600519_千元.xls", "000", "过亿元企业")]
+    [4, 3, None, None]
+    """
+    parts = (name, *re.split(r"[-_. ]|(?<=表)", name))
+    stated = (stated_unit(part) for part in parts if re.search("(?i)[元圓]|thousand|illion", part))
+    return next((power for power in stated if power is not None and power >= 0), None)
 
 
 def without_unit(name: object) -> str:

@@ -14,7 +14,7 @@ import pandas as pd
 from forewarn.errors import ForewarnError
 from forewarn.sources.config import SourceConfig
 from forewarn.sources.formats.sheets import Sheet
-from forewarn.sources.layouts.extract import extract
+from forewarn.sources.layouts.extract import extract, unit_in_names
 from forewarn.sources.layouts.layout import Layout, Tables
 
 SMALL_ROWS, BATCH_SHEETS = 500, 100
@@ -38,6 +38,8 @@ class Batches:
     def hold(self, sheet: Sheet) -> tuple[list[Layout], int] | None:
         """The sheet's layouts and count of rows, if it is small, known and a bare table."""
         if not sheet.top or (header := tuple(sheet.top[0])) not in self._layouts:
+            return None
+        if unit_in_names(sheet):
             return None
         try:
             rows = list(islice(sheet.rows(), 1, SMALL_ROWS + 1))

@@ -6,9 +6,8 @@ Which field holds a figure so tells of the future, and each item is rebuilt from
 
 import pandas as pd
 
-from forewarn.sources.layouts.layout import PERIOD as PERIOD_KEY
 from forewarn.sources.layouts.layout import Columns, Drop, Layout, Role
-from forewarn.sources.layouts.lines import split_merged_lines, year_to_date
+from forewarn.sources.layouts.lines import split_merged_lines, with_quarters_added
 from forewarn.tables import statutory_deadline
 
 FIRM = {"firm_id": ("SECURITY_CODE", "SECUCODE")}
@@ -108,16 +107,11 @@ def _dated_in_season(rows: pd.DataFrame, drop: Drop) -> pd.DataFrame:
 
 
 def _by_period(rows: pd.DataFrame, drop: Drop) -> pd.DataFrame:
-    """Single quarters are added up, unless the folder has the report for the period itself."""
     rows = _dated_in_season(rows, drop)
     if "report" not in rows or not (single := rows["report"].isin(SINGLE_QUARTERS)).any():
         return rows
     flows = [name for name in (*INCOME, *CASH_FLOW) if name in rows and name != "cash_equivalents"]
-    whole, added = rows[~single], year_to_date(rows[single], flows, drop)
-    twin = pd.MultiIndex.from_frame(added[PERIOD_KEY]).isin(
-        pd.MultiIndex.from_frame(whole[PERIOD_KEY])
-    )
-    return pd.concat([whole, drop(added, pd.Series(twin, added.index), "repeated row")])
+    return with_quarters_added(rows, single, flows, drop)
 
 
 def _income(rows: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """From a sheet to the typed rows of each layout that it has."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,7 +15,7 @@ from forewarn.errors import ForewarnError
 from forewarn.sources.config import SourceConfig
 from forewarn.sources.formats import cells
 from forewarn.sources.formats.sheets import Sheet
-from forewarn.sources.formats.units import stated_unit, without_unit
+from forewarn.sources.formats.units import stated_unit, unit_in_name, without_unit
 from forewarn.sources.layouts.fields import Notation, parse_field
 from forewarn.sources.layouts.layout import FILTER, OWN, TERM, Layout, Role, Tables, normalise
 from forewarn.sources.layouts.own import VERSIONS
@@ -27,6 +28,8 @@ DATUM = rf"{cells.LOOKS_NUMERIC}|.*[0-9]{{4}}.*"
 NO_FIELDS = "has none of the fields that forewarn reads"
 # These convert their own amounts, but for the fields that have ``units``.
 DATED_FACTS = (Role.PRICES, Role.ANNOUNCEMENTS, Role.SIGNAL)
+# What comes before the unit in a remark about all the amounts, and not about one line.
+OF_ALL_AMOUNTS = r"\(?(?:(?:备?注|说明):)?(?:除.*外,?)?(?:本表|以上)?(?:金额|货币)?"
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ def _read(sheet: Sheet, at: int, found: dict[Layout, Fields], config: SourceConf
     body = body.infer_objects()
     prose = {at for fields in found.values() for at in fields.get("text", [])}
     decimal = config.decimal or cells.decimal_mark(body[at] for at in body if at not in prose)
-    units = _Units(_in_unit_row(labels), unit_in_titles(sheet.top, at))
+    units = _Units(_in_unit_row(labels), unit_in_titles(sheet.top, at), unit_in_names(sheet))
     reader = _FieldReader(sheet.name, titles, body, Notation(decimal, config.day_first), units)
     tables = {layout: reader.table(layout, found[layout]) for layout in found}
     notes = []
@@ -104,12 +107,19 @@ def _read(sheet: Sheet, at: int, found: dict[Layout, Fields], config: SourceConf
 def unit_in_titles(top: Sequence[Sequence[object]], header: int) -> int | None:
     """The unit of the amounts, from a line above the header or a lone remark under it."""
     remarks = [row[0] for row in top[header + 1 :] if row and not any(row[1:])]
-    lines = [
-        *chain(*top[:header]),
-        *(cell for cell in remarks if without_unit(cell) in ("", "金额")),
-    ]
+    lines = [*chain(*top[:header]), *filter(_is_about_all_amounts, remarks)]
     stated = (stated_unit(cell) for cell in lines if isinstance(cell, str))
     return next((power for power in stated if power is not None and power >= 0), None)
+
+
+def _is_about_all_amounts(remark: object) -> bool:
+    opening = re.sub(r"(?:单位|均?以).*", "", without_unit(remark))
+    return bool(re.fullmatch(OF_ALL_AMOUNTS, opening))
+
+
+def unit_in_names(sheet: Sheet) -> int | None:
+    """The unit of the amounts, from the name of the sheet, its file or the nearest folder."""
+    return next((power for power in map(unit_in_name, sheet.places) if power is not None), None)
 
 
 def _in_unit_row(labels: pd.DataFrame) -> dict[int, int]:
@@ -161,10 +171,11 @@ def _is_label(firm: int | None, row: pd.Series) -> bool:
 
 
 class _Units(NamedTuple):
-    """The units that a sheet states: by column in a row of them, and in a title for all amounts."""
+    """The units that a sheet states: by column, and for all amounts in a title or a name."""
 
     columns: dict[int, int]
     amounts: int | None
+    named: int | None
 
 
 @dataclass(frozen=True)
@@ -213,13 +224,14 @@ class _FieldReader:
             raise ForewarnError(f"{place}: {error}") from None
 
     def _power(self, name: str, at: int, layout: Layout) -> int:
-        """The user's word on a column comes first, then the file's, then the layout's."""
+        """The user's word on a column comes first, then the file's, the layout's and a name's."""
         if layout.role in DATED_FACTS and name not in layout.units:
             return 0
         powers = [layout.column_units.get(normalise(self.titles[at])), self.units.columns.get(at)]
         # A feature keeps the unit that its name shows.
         if not name.startswith(OWN) and layout.role is not Role.RATIOS and name != "price":
             powers += [stated_unit(self.titles[at]), self.units.amounts]
+            powers += [layout.units.get(name), self.units.named]
         return next((power for power in powers if power is not None), layout.units.get(name, 0))
 
     def _first_filled(self, body: pd.DataFrame, positions: list[int]) -> pd.Series:

@@ -4,9 +4,11 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+import pandas as pd
+
 from forewarn.sources.formats.units import FOREIGN, squeezed, stated_unit, without_unit
-from forewarn.sources.layouts.layout import Layout, Role
-from forewarn.sources.layouts.lines import losses_positive, split_merged_lines
+from forewarn.sources.layouts.layout import Drop, Layout, Role
+from forewarn.sources.layouts.lines import losses_positive, split_merged_lines, with_quarters_added
 
 
 def _names(**fields: str) -> dict[str, tuple[str, ...]]:
@@ -98,17 +100,36 @@ SUPPLEMENT = frozenset(
 )
 NOT_A_REPORT = "预告|快报|预测"
 
+# The scope of a consolidated report whose flows are those of one quarter.
+SINGLE_QUARTER = "Q"
+
+
+def _by_period(rows: pd.DataFrame, drop: Drop) -> pd.DataFrame:
+    if "scope" not in rows or not (rows["scope"] == SINGLE_QUARTER).any():
+        return rows
+    rows = drop(rows, rows["scope"] == "B", "parent company only")
+    flows = [name for name in (*INCOME, *CASH_FLOW) if name in rows and name != "cash_equivalents"]
+    return with_quarters_added(rows, rows["scope"] == SINGLE_QUARTER, flows, drop).assign(scope="A")
+
+
 _OPINION = {"audit_opinion": "审计意见"}
 BALANCE_SHEET = Layout(
     "Balance sheet by line names", Role.BALANCE, {}, BALANCE, _OPINION, split_merged_lines
 )
 INCOME_STATEMENT = Layout(
-    "Income statement by line names", Role.INCOME, {}, INCOME, _OPINION, losses_positive
+    "Income statement by line names", Role.INCOME, {}, INCOME, _OPINION, losses_positive, _by_period
 )
 CASH_FLOW_STATEMENT = Layout(
-    "Cash flow by line names", Role.ITEMS, {}, CASH_FLOW, {"net_profit": "净利润"}
+    "Cash flow by line names",
+    Role.ITEMS,
+    {},
+    CASH_FLOW,
+    {"net_profit": "净利润"},
+    prepare=_by_period,
 )
-KEY_FIGURES = Layout("Key figures by line names", Role.ITEMS, {}, BALANCE | INCOME | CASH_FLOW)
+KEY_FIGURES = Layout(
+    "Key figures by line names", Role.ITEMS, {}, BALANCE | INCOME | CASH_FLOW, prepare=_by_period
+)
 LAYOUTS = [BALANCE_SHEET, INCOME_STATEMENT, CASH_FLOW_STATEMENT, KEY_FIGURES]
 
 _FIELDS = {

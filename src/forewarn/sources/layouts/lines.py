@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from forewarn.sources.layouts.layout import Drop
+from forewarn.sources.layouts.layout import PERIOD, Drop
 
 LOSSES_NEGATIVE_FROM = 2019
 # Fewer reports than this do not show which sign a period gives its losses.
@@ -48,3 +48,12 @@ def year_to_date(rows: pd.DataFrame, flows: list[str], drop: Drop) -> pd.DataFra
     repeated = rows.duplicated(["firm_id", "period_end"], keep=False)
     gap = (rows.groupby(year).cumcount() + 1 != end.quarter) & ~repeated
     return drop(rows.assign(**totals), gap, "single quarter without the earlier ones")
+
+
+def with_quarters_added(
+    rows: pd.DataFrame, single: pd.Series, flows: list[str], drop: Drop
+) -> pd.DataFrame:
+    """The ``single`` quarters are added up, unless there is a report for the period itself."""
+    whole, added = rows[~single], year_to_date(rows[single], flows, drop)
+    twin = pd.MultiIndex.from_frame(added[PERIOD]).isin(pd.MultiIndex.from_frame(whole[PERIOD]))
+    return pd.concat([whole, drop(added, pd.Series(twin, added.index), "repeated row")])

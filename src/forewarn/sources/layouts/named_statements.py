@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import chain
-from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +20,7 @@ from forewarn.sources.codes import A_SHARE
 from forewarn.sources.config import SourceConfig
 from forewarn.sources.formats import cells
 from forewarn.sources.formats.sheets import Sheet
-from forewarn.sources.formats.units import FOREIGN, stated_unit
+from forewarn.sources.formats.units import FOREIGN, squeezed, stated_unit
 from forewarn.sources.layouts import line_names as names
 from forewarn.sources.layouts.fields import currency, is_disclaimer, opinion
 from forewarn.sources.layouts.layout import Layout, Tables, normalise
@@ -34,6 +33,8 @@ NO_FIRM = (
 # Sina writes 0 for a line that a report does not have. Its files begin with this word.
 ZERO_IS_BLANK = "报表日期"
 PARENTS = "(?<!归属)(?<!归属于)母公司"
+# Tonghuashun's files of single quarters are named as 600519_benefit_simple.xls.
+SINGLE, YEAR_TO_DATE = r"单季|(?:benefit|cash|main)_simple", "按报告期|累计"
 # Tonghuashun writes False for it.
 BLANK = frozenset(["False", "FALSE"])
 INCOME_ONLY = names.INCOME.keys() - names.SUPPLEMENT
@@ -70,12 +71,13 @@ class StatementShelf:
                 if (firm := _firm(sheet, at)) is None:
                     return Read([], 0, NO_FIRM)
                 about["firm_id"] = np.full(len(reports.rows), firm, dtype=object)
-            if _is_parents(sheet, at):
-                about.setdefault("scope", np.full(len(reports.rows), "B", dtype=object))
+            about["scope"] = _scopes(_titles(sheet, at), about.get("scope"), len(reports.rows))
             amounts = _amounts(reports, about.pop("unit", None), self._config.decimal)
             if ZERO_IS_BLANK in sheet.top[at][:1]:
                 amounts = _without_zeros(amounts)
             for layout, fields in _by_layout(amounts, about.pop("summary", None) is not None):
+                if layout is names.BALANCE_SHEET:  # It is the same for a quarter as for the year.
+                    fields["scope"] = np.where(about["scope"] == "B", "B", "A")
                 self._parts[layout].append((sheet.name, reports.rows, about | fields))
                 layouts[layout] = None
             rows += len(reports.rows)
@@ -86,23 +88,39 @@ class StatementShelf:
 
 
 def _is_forecast(sheet: Sheet, at: int) -> bool:
-    titles = [PurePosixPath(sheet.name).name, *map(str, chain(*sheet.top[: at + 1]))]
-    return bool(re.search(names.NOT_A_REPORT, " ".join(titles)))
+    titles = [*sheet.places[:2], *map(str, chain(*sheet.top[: at + 1]))]
+    # A folder that is called 预测 is more likely the project's than one of forecasts.
+    folders = " ".join(sheet.places[2:]).replace("预测", "")
+    return bool(re.search(names.NOT_A_REPORT, " ".join([*titles, folders])))
 
 
-def _is_parents(sheet: Sheet, at: int) -> bool:
-    """Whether the sheet is titled as the parent company's own statement."""
-    above = " ".join(map(str, chain(*sheet.top[:at])))
-    titles = (above, sheet.title, PurePosixPath(sheet.name).name)
-    title = next((title for title in titles if re.search(f"合并|{PARENTS}", title)), "")
-    return "合并" not in title and bool(title)
+def _titles(sheet: Sheet, at: int) -> list[str]:
+    """What a sheet is called, from the lines above its header to its outermost folder."""
+    corner = [cell for cell in sheet.top[at][:1] if not names.line(str(cell))]
+    above = " ".join(map(str, chain(*sheet.top[:at], corner)))
+    return [squeezed(title) for title in (above, *sheet.places)]
+
+
+def _says(titles: list[str], this: str, that: str) -> bool:
+    """Whether the first title that says either thing says only ``this``."""
+    title = next((title for title in titles if re.search(f"{this}|{that}", title)), "")
+    return bool(title) and not re.search(that, title)
+
+
+def _scopes(titles: list[str], stated: np.ndarray | None, reports: int) -> np.ndarray:
+    """Each report's scope: its own, and that of the sheet's titles where it states none."""
+    scopes = np.full(reports, None) if stated is None else stated
+    if _says(titles, PARENTS, "合并"):
+        scopes = np.where(scopes == "A", "A", "B")
+    single = (scopes == names.SINGLE_QUARTER) | _says(titles, SINGLE, YEAR_TO_DATE)
+    return np.where(scopes == "B", "B", np.where(single, names.SINGLE_QUARTER, "A"))
 
 
 def _firm(sheet: Sheet, at: int) -> str | None:
     """The code in the sheet's title, the file's name or the nearest folder's, if just one."""
     above = " ".join(str(cell) for row in sheet.top[:at] for cell in row)
-    path = PurePosixPath(sheet.name.removesuffix(f" [{sheet.title}]"))
-    for place in (sheet.title, path.name, above, *reversed(path.parent.parts)):
+    title, file, *folders = sheet.places
+    for place in (title, file, above, *folders):
         six_digits = set(re.findall(r"(?<!\d)\d{6}(?!\d)", place))
         if codes := {code for code in six_digits if re.fullmatch(A_SHARE, code)}:
             return codes.pop() if len(codes) == 1 else None
@@ -115,9 +133,14 @@ def _required(convert: Callable[[str], object], cell: str) -> object:
     return value
 
 
-def _scope(cell: str) -> str:
-    """CSMAR's letter. Restated, opening and single-quarter figures are not the report either."""
-    return "B" if re.search("母公司|调整|期初|单季|^[B-Db-d]$", cell.replace("调整前", "")) else "A"
+def _scope(cell: str) -> str | None:
+    """CSMAR's letter, if the cell tells. Restated and opening figures are not the report either."""
+    cell = squeezed(cell).replace("调整前", "")
+    if re.search("母公司|调整|期初|^[b-d]$", cell):
+        return "B"
+    if "单季" in cell:
+        return names.SINGLE_QUARTER
+    return "A" if re.search("合并|^a$", cell) else None
 
 
 @lru_cache(maxsize=4096)

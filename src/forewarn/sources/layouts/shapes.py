@@ -18,8 +18,8 @@ from forewarn.errors import ForewarnError
 from forewarn.sources.formats import cells
 from forewarn.sources.formats.delimited import damaged, is_note
 from forewarn.sources.formats.sheets import Rows, Sheet
-from forewarn.sources.formats.units import FOREIGN, stated_unit
-from forewarn.sources.layouts.extract import unit_in_titles
+from forewarn.sources.formats.units import FOREIGN, stated_unit, unit_in_name, without_unit
+from forewarn.sources.layouts.extract import unit_in_names, unit_in_titles
 from forewarn.sources.layouts.line_names import Line, line
 
 # So that a whole market's cells are never all held as Python objects.
@@ -63,9 +63,15 @@ def text(cell: object) -> str:
 
 
 @lru_cache(maxsize=4096)
+def _period(cell: object) -> str:
+    """A period's heading without its unit, as in 2020年报(万元)."""
+    return text(cell) if stated_unit(text(cell)) is None else without_unit(cell).upper()
+
+
+@lru_cache(maxsize=4096)
 def _day(cell: object) -> datetime.date | None:
     try:
-        return cells.date(text(cell), None)
+        return cells.date(_period(cell), None)
     except ValueError:
         return None
 
@@ -90,10 +96,20 @@ def find_reports(sheet: Sheet, at: int) -> Iterator[Reports]:
     remarks = [*sheet.top[:at], *([cell] for cell in header[:1] if 0 not in lines or periods)]
     power = unit_in_titles([*remarks, [], *sheet.top[at + 1 :]], len(remarks))
     foreign = any(re.search(FOREIGN, str(cell)) for row in remarks for cell in row)
+    foreign |= any(re.search(FOREIGN, name) for name in sheet.places if unit_in_name(name))
     for columns, rows in shape:
         # Tables of prices and shareholders give the share capital too.
         if {c.line.field for c in columns if c.line.is_amount} - {"share_capital"}:
+            if power is None and any(c.line.is_amount and c.line.power is None for c in columns):
+                power = _unit_elsewhere(sheet, at)
             yield Reports(sheet.name, columns, rows, power, foreign)
+
+
+def _unit_elsewhere(sheet: Sheet, at: int) -> int:
+    """The unit in a footnote or in a name, else yuan."""
+    below = [row for _, row in islice(sheet.rows(), at, FIRST_ROWS)]
+    in_footnote = unit_in_titles(below, 0)
+    return (unit_in_names(sheet) or 0) if in_footnote is None else in_footnote
 
 
 def _heads_periods(sheet: Sheet, at: int, periods: list[int]) -> bool:
@@ -175,7 +191,7 @@ def _wide(sheet: Sheet, at: int, lines: dict[int, Line]) -> Shape:
                         f"{sheet.name}, column {column.title}: {period} names no date. Export it "
                         "again with a fixed period, such as 2018年报."
                     )
-                groups[day, column.line.scope or "合并报表"].append(column)
+                groups[day, column.line.scope or ""].append(column)
         for (day, scope), group in groups.items():
             about = [
                 _constant("报告期", day, len(numbers)),
@@ -210,10 +226,14 @@ def _down(sheet: Sheet, at: int, lines: dict[int, Line], periods: list[int]) -> 
         firm = row[about["firm_id"]] if "firm_id" in about else None
         by_firm[firm].append(Column(found, text(title), [row[i] for i in periods], number))
     _refuse_bad_period(sheet, at, periods)
-    ends = _named("报告期", [header[i] for i in periods], at + 1)
+    headings = [header[i] for i in periods]
+    ends = _named("报告期", list(map(_period, headings)), at + 1)
+    # A heading can say more than its date, as 2020-12-31(万元) and 2020-12-31(母公司) do.
+    said = any(re.search("[(（]", str(heading)) for heading in headings)
+    remarks = [_named(title, headings, at + 1) for title in ("单位", "报表类型") if said]
     for firm, columns in by_firm.items():
         named = [] if firm is None else [_constant("证券代码", firm, len(periods))]
-        yield [ends, *named, *columns], [i + 1 for i in periods]
+        yield [ends, *named, *columns, *remarks], [i + 1 for i in periods]
 
 
 def _refuse_other_periods(
