@@ -93,3 +93,44 @@ def test_a_brokers_text_file_named_xls_is_read_as_text(tmp_path):
     (tmp_path / "holdings.xls").write_bytes(text.encode("gbk"))
     table = read_portfolio(tmp_path / "holdings.xls", KNOWN)
     assert rows(table.iloc[:, :3]) == [["000001", True, 1200]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ticker,name\n600000 CH Equity,a\n1 HK Equity,b\n000700 KS Equity,c",
+        "ticker\n600000 CH Equity\n1 HK Equity\n000700 KS Equity",
+        "600000 CH\n1 HK\n000700 KS",
+        "代码,交易市场\n600000,沪港通\n00700,沪港通\n700,深港通",
+        "代码,交易市场\n002594,深港通\n00001,深港通\n000700,港股通(深)",
+    ],
+)
+def test_a_code_is_an_a_share_only_in_its_own_market(tmp_path, text):
+    assert read(tmp_path, text)["known"].tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "position"),
+    [
+        ("代码,市值(万元)\n1,1200.5\n600000,3.5亿", [1200.5, 35000]),
+        ("单位：万元\n代码,市值\n1,1200.5\n600000,3.5亿", [1200.5, 35000]),
+        ("代码,成本(万元),市值\n1,1,1200.5\n600000,1,3.5亿", [1200.5, 3.5e8]),
+        ("代码,权重%\n1,2.5\n600000,7%", [2.5, 7]),
+    ],
+)
+def test_positions_are_in_their_columns_unit(tmp_path, text, position):
+    assert read(tmp_path, text)["position"].tolist() == position
+
+
+@pytest.mark.parametrize(
+    ("other", "position"),
+    [("市值(万元)", [3, 5]), ("市值(元)", [3e4, 5]), ("权重", None), ("市值(万港元)", None)],
+)
+def test_the_positions_of_several_sheets_share_one_unit(tmp_path, other, position):
+    with pd.ExcelWriter(tmp_path / "holdings.xlsx") as book:
+        for sheet, title, size in ("A", "市值(万元)", 3), ("B", other, 5):
+            pd.DataFrame({"代码": ["600000"], title: size}).to_excel(
+                book, sheet_name=sheet, index=False
+            )
+    table = read_portfolio(tmp_path / "holdings.xlsx", KNOWN)
+    assert table.to_dict("list").get("position") == position

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import pandas as pd
 
@@ -14,6 +14,8 @@ from forewarn.sources.codes import A_SHARE, stock_code
 from forewarn.sources.formats.cells import CellError, decimal_mark, mostly_numbers, numbers
 from forewarn.sources.formats.files import RawFile, opening
 from forewarn.sources.formats.grids import DELIMITERS, GRID_SUFFIXES, read_grids
+from forewarn.sources.formats.units import FOREIGN, SUFFIXES, scaled, stated_unit
+from forewarn.sources.layouts.extract import unit_in_titles
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +33,10 @@ _SIZE_TITLES = (
 )
 _MARKET_TITLE = r"(?i)(?:交易|上市)?(?:市场|地点?)|交易所|币种|market|exchange|currency"
 _ABROAD = r"(?i)港|美|hk|usd|^us$|nyse|nasdaq"
+# Stock Connect runs both ways, so under these names only the code tells the market.
+_CONNECT = r"(?i)(?:沪|深|沪深|陆)港通|(?:shanghai|shenzhen|sh|sz)\W*(?:hk|hong kong)"
+# Bloomberg's markets whose tickers are numbers, as in 2 HK and 000660 KS Equity.
+_OTHER_MARKET = r"(?i:HK|H[12]|K[SQP]|J[PT]|TT|MK|I[NB]|AB)"
 _LIST_TITLE = r"(?i)组合|持仓|自选|名单|清单|股票|样本|holding|portfolio|list|stock|firm|sample"
 _NOT_A_HOLDING = (
     r"(?i)(?:[合总小共] ?计|汇总|(?:grand |sub)?total)[:：]?$"
@@ -66,7 +72,9 @@ class _Holdings:
         cell = cell.lstrip("'")
         if cell in self.known:
             return cell
-        first = re.split(_SEPARATORS, cell)[0]
+        first, *rest = re.split(_SEPARATORS, cell)
+        if self.a_share and rest and re.fullmatch(_OTHER_MARKET, rest[0]):
+            return cell
         code = stock_code(first) if self.a_share else first
         return code if code in self.known else self.new_codes.get(code, cell)
 
@@ -116,6 +124,10 @@ class _Holdings:
         if rows.empty:
             return pd.DataFrame()
         rows = rows.astype("str")
+        if self.a_share and column + 1 in rows and column + 1 not in header.dropna():
+            # In a list that is separated by spaces, a ticker's market is a cell of its own.
+            ticker = rows[column] + " " + rows[column + 1]
+            rows[column] = rows[column].mask(rows[column + 1].str.fullmatch(_OTHER_MARKET), ticker)
         codes = self.spelled(rows[column])
         first_cell = rows.bfill(axis=1).iloc[:, 0]
         aside = first_cell.str.match(_NOT_A_HOLDING) | codes.str.fullmatch(_CODE_TITLE)
@@ -124,9 +136,11 @@ class _Holdings:
         own.columns = _distinct([header.dropna().get(at, f"column {at + 1}") for at in own])
         known = codes[kept].isin(self.known)
         if self.a_share:
+            in_full = rows.loc[kept, column].str.contains(r"\d{6}")
             # Excel turns Hong Kong's 00700 into 700, so only such a column tells it from 000700.
             for title in (title for title in own if re.fullmatch(_MARKET_TITLE, title)):
-                known &= ~own[title].str.contains(_ABROAD)
+                northbound = own[title].str.contains(_CONNECT) & in_full
+                known &= northbound | ~own[title].str.contains(_ABROAD)
         firm_id = codes[kept].where(known, rows[column].str.lstrip("'"))
         return pd.concat([firm_id.rename("firm_id"), known.rename("known"), own], axis=1)
 
@@ -150,30 +164,55 @@ def _distinct(titles: list[str]) -> list[str]:
     return distinct
 
 
-def _with_position(sheet: str, holdings: pd.DataFrame) -> pd.DataFrame:
-    """The holdings with their own columns of numbers as numbers, and any size as ``position``."""
+class _Size(NamedTuple):
+    """A sheet's column of positions: what it measures, and its unit as a power of ten."""
+
+    title: str
+    measure: str
+    power: int
+
+
+def _size(holdings: pd.DataFrame, grid: pd.DataFrame) -> _Size | None:
     own = holdings.iloc[:, 2:]
     plain = {title: re.sub(r"\s*[(（].*[)）]|\s*%$", "", title).casefold() for title in own}
     sizes = [t for pattern in _SIZE_TITLES for t in own if re.fullmatch(pattern, plain[t])]
-    size = next((title for title in sizes if mostly_numbers(own[title])), None)
+    if (title := next((title for title in sizes if mostly_numbers(own[title])), None)) is None:
+        return None
+    if "%" in title or re.fullmatch(_SIZE_TITLES[-1], plain[title]):
+        return _Size(title, "weights", SUFFIXES["%"] * bool(re.search("[%％]", title)))
+    above = grid.loc[: holdings.index[0] - 1].to_numpy().tolist()
+    if (power := stated_unit(title)) is None:
+        power = unit_in_titles(above, len(above) - 1) or 0
+    foreign = re.search(f"(?i){FOREIGN}|hkd|usd", title)
+    return _Size(title, foreign[0].upper() if foreign else "money", power)
+
+
+def _with_position(
+    sheet: str, holdings: pd.DataFrame, size: _Size | None, power: int
+) -> pd.DataFrame:
+    """The holdings with their numbers as numbers, and any size as ``position``, in that unit."""
+    own = holdings.iloc[:, 2:]
     for title in own:
         # A leading zero or a great length marks an account's number, which stays text.
         if own[title].dropna().str.fullmatch(r"-?(?:0|[1-9]\d{0,13})(?:\.\d+)?").all():
             holdings = holdings.assign(**{title: pd.to_numeric(own[title])})
-    if size == "position":
-        holdings = holdings.drop(columns=size)
+    if size and size.title == "position":
+        holdings = holdings.drop(columns=size.title)
     holdings = holdings.rename(columns={"position": "position (2)"})
     if size:
+        cells = own[size.title]
         try:
-            position = numbers(own[size], decimal_mark([own[size]]) or ".")
+            position = numbers(cells, decimal_mark([cells]) or ".", size.power)
         except CellError as error:
-            raise ForewarnError(f"{sheet}, row {error.row}, column {size}: {error}") from None
-        holdings.insert(2, "position", position)
+            raise ForewarnError(f"{sheet}, row {error.row}, column {size.title}: {error}") from None
+        holdings.insert(2, "position", scaled(position.to_numpy(), -power))
     return holdings
 
 
-def _sheets(path: Path, known_ids: Known) -> dict[str, pd.DataFrame]:
-    """The holdings on each sheet that has any."""
+def _sheets(
+    path: Path, known_ids: Known
+) -> tuple[dict[str, pd.DataFrame], dict[str, pd.DataFrame]]:
+    """The holdings on each sheet that has any, and each sheet's cells."""
     file, finder = RawFile(str(path), path.read_bytes), _Holdings(str(path), known_ids)
     if not path.is_file():
         raise ForewarnError(f"The list of firms {path} is not a file. Check the path.")
@@ -191,7 +230,7 @@ def _sheets(path: Path, known_ids: Known) -> dict[str, pd.DataFrame]:
             f"{path} names no firm of the input folder, whose codes look like "
             f"{min(finder.known, default='000001')}. List one code a line."
         )
-    return sheets
+    return sheets, grids
 
 
 def read_portfolio(path: Path | str, known_ids: Known) -> pd.DataFrame:
@@ -212,20 +251,27 @@ def read_portfolio(path: Path | str, known_ids: Known) -> pd.DataFrame:
     DataFrame
         ``firm_id`` is spelled as in ``known_ids`` if the holding is ``known``. Otherwise it is the
         text as written, or missing for a row without a code. ``position`` is there if a column is
-        titled as a market value, an amount or a weight, and is in that column's unit. The file's
-        other columns follow under their own titles.
+        titled as a market value, an amount or a weight, and is in that column's unit, or in yuan
+        where the sheets' units differ. The file's other columns follow under their own titles.
     """
-    sheets = _sheets(Path(path), known_ids)
-    table = pd.concat([_with_position(*sheet) for sheet in sheets.items()], ignore_index=True)
+    sheets, grids = _sheets(Path(path), known_ids)
+    sizes = {name: size for name, rows in sheets.items() if (size := _size(rows, grids[name]))}
+    if len({size.measure for size in sizes.values()}) > 1:
+        titles = " and ".join(dict.fromkeys(size.title for size in sizes.values()))
+        logger.warning("%s has no exposure, as its %s cannot be added up", path, titles)
+        sizes = {}
+    powers = {size.power for size in sizes.values()}
+    power = powers.pop() if len(powers) == 1 else 0
+    parts = [_with_position(name, rows, sizes.get(name), power) for name, rows in sheets.items()]
+    table = pd.concat(parts, ignore_index=True)
     first = [name for name in ("firm_id", "known", "position") if name in table]
     return table[[*first, *table.columns.drop(first)]]
 
 
 def read_firm_codes(path: Path | str, known_ids: Known) -> list[str]:
     """The distinct codes of ``read_portfolio``. Those that are not known are also logged."""
-    table = pd.concat(
-        rows[["firm_id", "known"]] for rows in _sheets(Path(path), known_ids).values()
-    )
+    sheets, _ = _sheets(Path(path), known_ids)
+    table = pd.concat(rows[["firm_id", "known"]] for rows in sheets.values())
     table = table.dropna().drop_duplicates("firm_id")
     if unknown := table.loc[~table["known"], "firm_id"].tolist():
         shown = ", ".join(unknown[:5])
