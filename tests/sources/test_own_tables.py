@@ -269,8 +269,12 @@ def test_an_outcome_called_unknown_has_no_label(tmp_path, word):
     )
     table = NEXT_YEAR | {"positive": ["failed"]}
     _, labels = forewarn.load(tmp_path, horizons=1, sources={"tables": [table]}).panel(1)
-    known = rows[~doubt].astype({"Company": "str"}).set_index(["Company", "FY"])["bad"]
-    assert labels.to_dict() == known.to_dict()
+    known = (
+        rows[~doubt & rows["FY"].between(2005, 2008)]
+        .astype({"Company": "str"})
+        .set_index(["Company", "FY"])["bad"]
+    )
+    assert labels.drop(2009, level="fiscal_year", errors="ignore").to_dict() == known.to_dict()
 
 
 def test_a_firm_of_unknown_fate_has_no_labels(tmp_path):

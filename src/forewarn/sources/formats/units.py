@@ -70,7 +70,7 @@ def stated_unit(text: str) -> int | None:
 def unit_in_name(name: str) -> int | None:
     """The unit of money in the name of a sheet, a file or a folder.
 
-    >>> [unit_in_name(name) for name in ("利润表(万元).csv", "600519_千元.xls", "000", "过亿元企业")]
+    >>> [unit_in_name(name) for name in ("利润表(万元).csv", "a_千元.xls", "000", "过亿元企业")]
     [4, 3, None, None]
     """
     parts = (name, *re.split(r"[-_. ]|(?<=表)", name))

@@ -113,7 +113,7 @@ def unit_in_titles(top: Sequence[Sequence[object]], header: int) -> int | None:
 
 
 def _is_about_all_amounts(remark: object) -> bool:
-    opening = re.sub(r"(?:单位|均?以).*", "", without_unit(remark))
+    opening = re.sub(r"(?:单位[均为是:]|均?以[人千万百亿]).*", "", without_unit(remark))
     return bool(re.fullmatch(OF_ALL_AMOUNTS, opening))
 
 

@@ -170,7 +170,7 @@ def _about(reports: Reports, day_first: bool | None) -> Fields:
     if reports.foreign or any(column.line.foreign for column in reports.columns):
         foreign = np.ones(len(reports.rows), dtype=bool)
     if foreign.any():
-        about["currency"] = np.where(foreign, "other", about.get("currency", "CNY"))
+        about["currency"] = np.where(foreign, "other", about.get("currency", "CNY")).astype(object)
     return about
 
 
