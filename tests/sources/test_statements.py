@@ -212,3 +212,9 @@ def test_a_reissued_opinion_does_not_replace_the_first(tmp_path):
     rows = "1,2020,20211120,无法表示意见\n1,2020,20210320,保留意见"
     write(tmp_path, "a.csv", f"ts_code,end_date,ann_date,audit_result\n{rows}")
     assert column(read_market(tmp_path).statements, "audit_opinion") == [2]
+
+
+def test_zeros_in_a_file_for_each_line_are_no_report(tmp_path):
+    write(tmp_path, "a.csv", "证券代码,营业收入2019,营业收入2020\n1,5,0")
+    write(tmp_path, "b.csv", "证券代码,净利润2019,净利润2020\n1,0,0")
+    assert column(read_market(tmp_path).statements, "net_profit") == [0]

@@ -32,13 +32,12 @@ def with_zeros_blank(layout: Layout, rows: pd.DataFrame) -> pd.DataFrame:
     """The rows with each statement that is nothing but zeros left blank."""
     if not any(rows[total].eq(0).any() for total in TOTALS if total in rows):
         return rows
+    no_assets = rows["total_assets"].eq(0) if "total_assets" in rows else False
     for names in _lines(layout, rows):
         lines = rows[names]
         zeros = lines.eq(0).sum(axis=1)
         blank = (zeros == lines.count(axis=1)) & lines.filter(TOTALS).eq(0).any(axis=1)
-        if "total_assets" in rows:
-            # Beside real assets, one zero is a rounded figure.
-            blank &= (zeros > 1) | ~(rows["total_assets"] > 0)
+        blank &= (zeros > 1) | no_assets  # One zero alone can be a rounded figure.
         rows = rows.assign(**{name: lines[name].mask(blank) for name in names})
     return rows
 

@@ -47,6 +47,7 @@ def screen(
         if layout.role is not Role.YEARLY_NAMES:  # Names are judged file by file.
             rows = merge_repeats(layout, rows, selection)
     if layout.role in STATEMENTS:
+        rows = with_zeros_blank(layout, rows)  # Again, for each line can come in a file of its own.
         rows = selection.drop(layout.name, rows, has_no_statement(layout, rows), "no values")
     if rows.empty and layout.role in INDISPENSABLE:
         raise ForewarnError(
