@@ -48,6 +48,13 @@ def test_a_report_counts_from_its_publication_or_else_the_deadline(tmp_path):
     assert column(statements, "audit_opinion") == [2, None, None, None]
 
 
+def test_an_undated_annual_report_is_as_late_as_its_audit(tmp_path):
+    write(tmp_path, "a.csv", "Stkcd,Accper,A001000000\n1,2019,1")
+    write(tmp_path, "audit.csv", "Stkcd,Accper,Annodt,Audittyp\n1,2019,2020-06-29,无法表示意见")
+    (report,) = read_market(tmp_path).statements.itertuples()
+    assert (f"{report.available_on:%F}", report.audit_opinion) == ("2020-06-29", 3)
+
+
 def test_a_disclaimer_is_told_from_an_adverse_opinion(tmp_path):
     opinions = ["否定意见", "无法表示意见", "拒绝发表意见", "保留意见", "未经审计"]
     rows = "\n".join(f"1,{2011 + at},1,{opinion}" for at, opinion in enumerate(opinions))

@@ -48,17 +48,19 @@ def _in_time(
 ) -> tuple[Tables, list[pd.DataFrame]]:
     """The tables without what was added to a report too late, and the rows that it waits for.
 
-    A report has one date. So it waits for an opinion or a key figure, but never past its deadline.
+    A report has one date. So it waits for an opinion or a key figure, but not past its deadline.
+    Only an annual report without a date does so, as it cannot have come out before its audit.
     """
     tables, awaited = dict(tables), []
     for layout, rows in tables.items():
         if "published_on" in rows and _is_beside(layout, tables):
-            reports = _with_availability(rows[PERIOD].reset_index(drop=True), of_statements)
-            later = rows["published_on"] > reports["available_on"].to_numpy()
-            overdue = rows["published_on"] > statutory_deadline(rows["period_end"])
+            own, deadline = _published(rows, of_statements), statutory_deadline(rows["period_end"])
+            later = rows["published_on"] > own.fillna(deadline)
+            audited = own.isna() & (rows["period_end"].dt.month == 12) & ("audit_opinion" in rows)
+            too_late = later & (rows["published_on"] > deadline) & ~audited
             reason = "published after the statements and their deadline"
-            tables[layout] = selection.drop(layout.name, rows, later & overdue, reason)
-            awaited.append(rows[later & ~overdue])
+            tables[layout] = selection.drop(layout.name, rows, too_late, reason)
+            awaited.append(rows[later & ~too_late])
     return tables, awaited
 
 
@@ -122,13 +124,17 @@ def _possible_dates(layout: Layout, rows: pd.DataFrame, selection: Selection) ->
     return selection.drop(name, rows, early, "publication date before the period's end")
 
 
-def _with_availability(rows: pd.DataFrame, dated: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """Add ``available_on``: the latest known day of publication, else the statutory deadline."""
+def _published(rows: pd.DataFrame, dated: Iterable[pd.DataFrame]) -> pd.Series:
+    """Each row's latest known day of publication."""
     none = NO_PERIODS.assign(published_on=NO_PERIODS["period_end"])
     published = pd.concat([none, *(part[list(none)] for part in dated)], ignore_index=True)
     published = published.groupby(PERIOD, as_index=False).max()
-    known = rows[PERIOD].merge(published, how="left")["published_on"]
-    available_on = known.fillna(statutory_deadline(rows["period_end"]))
+    return rows[PERIOD].merge(published, how="left")["published_on"].set_axis(rows.index)
+
+
+def _with_availability(rows: pd.DataFrame, dated: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Add ``available_on``: the day of publication, else the statutory deadline."""
+    available_on = _published(rows, dated).fillna(statutory_deadline(rows["period_end"]))
     return pd.concat(
         [rows[PERIOD], available_on.rename("available_on"), rows.drop(columns=PERIOD)], axis=1
     )

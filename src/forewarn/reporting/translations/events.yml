@@ -44,6 +44,14 @@ phrases:
   ^not the month's last price$: 非月末价格
   ^no figure that a test uses$: 没有可用于检验的数字
   ^no day of publication$: 没有公告日期
+  ^firm without statements$: 没有报表的公司
+  ^no text$: 没有文本
+  ^repeated document$: 重复的文本
+  ^not the consolidated report of a period$: 不是某一期的合并报表
+  ^other version or format of the report$: 同一报告的其他版本或格式
+  ^publication date before the period's end$: 公布日早于报告期末
+  ^single quarter without the earlier ones$: 缺少此前各季的单季度数据
+  ^year end before a change of fiscal year$: 会计年度变更前的年末
   ^unknown firm$: 未知公司
   ^left out by where$: 不符合 where 条件
   "^Signal ": "信号 "

@@ -510,6 +510,8 @@ phrases:
   not a quarter end: 非季末
   interim period: 中期报告
   no values: 无数值
+  later version: 较晚的版本
+  published after the statements and their deadline: 晚于报表及其法定期限公布
   year without its income statement: 当年缺少利润表
   year without its balance sheet: 当年缺少资产负债表
   Eastmoney: 东方财富
