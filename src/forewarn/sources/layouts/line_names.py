@@ -141,6 +141,8 @@ _ORDINAL = r"[一二三四五六七八九十\d]+"
 _SPELLINGS = {
     rf"^(?:\*|{_ORDINAL}[、.]|\({_ORDINAL}\)|(?:加|减|其中):)+": "",
     r"\((?:或[^)]*|[^)]*填列)?\)|(?<=[^a-z])_[a-z\d]+$|:$": "",
+    # Auditors name both outcomes, as in 净利润/(亏损) and 净(亏损)/利润.
+    r"\((?:亏损|损失)\)/|/?\((?:净|累计)?(?:亏损|损失)\)(?=$|总额)": "",
     r"\(合计\)": "合计",
     "所有者": "股东",
     "其它": "其他",
@@ -174,6 +176,8 @@ def line(title: str) -> Line | None:
 
     >>> line(" 其中：归属于母公司所有者的净利润（万元")[:3]
     ('parent_profit', 0, 4)
+    >>> [line(name).field for name in ("净利润/(亏损)", "营业(亏损)/利润", "利润（亏损）总额")]
+    ['net_profit', 'operating_profit', 'pretax_profit']
     >>> line("营业收入\\n[报告期] 2018年报\\n[单位] 亿元")[:5]
     ('revenue', 0, 8, False, '2018年报')
     """
