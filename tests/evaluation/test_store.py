@@ -1,6 +1,7 @@
 """A fit is reused only where fitting again would give the same."""
 
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -102,6 +103,21 @@ def test_a_users_own_class_counts_by_its_file_and_never_without_one(tmp_path, mo
     assert model_digest(model) != before
     (tmp_path / "own_model.py").unlink()
     assert model_digest(model) != model_digest(model)
+
+
+@pytest.mark.parametrize("module", ["own_package.models.mine", "own_script"])
+def test_the_modules_around_a_users_own_class_count_too(tmp_path, monkeypatch, module):
+    path = tmp_path.joinpath(*module.split(".")).with_suffix(".py")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("import sklearn.dummy\nclass Mine(sklearn.dummy.DummyClassifier): pass\n")
+    helpers = (tmp_path / "own_package" if "." in module else tmp_path) / "helpers.py"
+    helpers.write_text("LIMIT = 1\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    model = import_module(module).Mine()
+    before = model_digest(model)
+    assert model_digest(model) == before
+    helpers.write_text("LIMIT = 2\n")
+    assert model_digest(model) != before
 
 
 @pytest.mark.parametrize(("suffix", "refitted"), [("npz", 3), ("skops", 1)])

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -17,14 +18,27 @@ from forewarn.disk import atomic, sha256
 from forewarn.errors import ForewarnError
 from forewarn.evaluation.workers import code_version
 
+# ``code_version`` stands for these packages.
+_VERSIONED = {"forewarn", "lightgbm", "sklearn", "torch", "xgboost", *sys.stdlib_module_names}
+
 
 def digest(*parts: object) -> str:
     """A hash of the parts' content."""
     return joblib.hash(parts, "sha1")
 
 
+def _source_files(code: Any) -> set[Path]:
+    """Those of a class or function: its whole package, or else the modules beside its own."""
+    file, package = Path(inspect.getfile(code)), code.__module__.partition(".")[0]
+    if package in _VERSIONED:
+        return {file}
+    if folders := getattr(sys.modules.get(package), "__path__", None):
+        return {file, *(path for folder in folders for path in Path(folder).rglob("*.py"))}
+    return {file, *file.parent.glob("*.py")}
+
+
 def model_digest(model: BaseEstimator) -> str:
-    """Changes with any setting, with forewarn's code, and with the files of a user's own code.
+    """Changes with any setting, with forewarn's code, and with the package of a user's own code.
 
     Code without a file, as in a notebook, cannot be told from its next version, so its digest is
     new every time.
@@ -36,7 +50,7 @@ def model_digest(model: BaseEstimator) -> str:
         elif hasattr(part, "get_params"):
             code.update(kind for kind in type(part).__mro__ if kind.__module__ != "builtins")
     try:
-        sources = sorted(sha256(Path(file)) for file in set(map(inspect.getfile, code)))
+        sources = sorted(map(sha256, set().union(*map(_source_files, code))))
         return digest(model, sources, code_version())
     except (OSError, TypeError, PicklingError):
         return uuid4().hex
