@@ -80,6 +80,16 @@ def test_the_list_that_the_next_one_is_compared_with_is_kept(tmp_path):
     pd.testing.assert_frame_equal(last_list(again, listed(3)), listed(1))
 
 
+def test_a_damaged_list_stops_neither_a_run_nor_its_own_pruning(tmp_path):
+    tables = [TABLE.assign(as_of=pd.Timestamp(2019, 5, day)) for day in (1, 2, 3)]
+    own = {"parameters": {"output_dir": tmp_path}}
+    runs = [run(tmp_path, n, ["market_list.parquet"], t, **own) for n, t in enumerate(tables, 1)]
+    (tmp_path / runs[1].written["market_list"].path).write_bytes(b"")
+    pd.testing.assert_frame_equal(last_list(runs[2], tables[2]), tables[0])
+    delete(prunable(tmp_path, 1))
+    assert set(left(tmp_path)) == {1, 3}
+
+
 def test_pruning_needs_no_room(tmp_path, monkeypatch):
     run(tmp_path, 1), run(tmp_path, 2), run(tmp_path, 3, ["statements.parquet"])
     monkeypatch.setattr(manifest, "atomic", lambda path: pytest.fail(f"{path} was written"))
