@@ -77,8 +77,18 @@ def test_a_step_on_the_panel_changes_the_scores_and_is_applied_again_when_scorin
     assert (latest[0] != latest[1]).mean() > 0.9
     listed = stepped["forecasts"].set_index("firm_id")["risk"]
     assert listed.tolist() == pytest.approx(latest[1][listed.index].tolist())
-    with pytest.raises(ForewarnError, match=r"trained with the panel steps \['forget_profit'\]"):
+    with pytest.raises(
+        ForewarnError, match=r"trained with the panel steps \['forget_profit \w+'\]"
+    ):
         compute(["edition"], market(), "score", given={"model": stepped["model"]})
+
+    def edited(panel):
+        return panel.assign(**dict.fromkeys(panel.filter(like="roa"), 1.0))
+
+    edited.__name__ = "forget_profit"
+    later = register_pipelines(steps=[edited])
+    with pytest.raises(ForewarnError, match="with the same code"):
+        compute(["edition"], market(), "score", registry=later, given={"model": stepped["model"]})
 
 
 def test_a_step_that_drops_rows_is_refused():

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from forewarn.errors import ForewarnError
+from forewarn.rules import Rule, exchange_rules
 from forewarn.tables import FLASH_REPORT
-from tests.watchlist.markets import april, listed, market, model, study_of, until
+from tests.watchlist.markets import TRAINED_ON, april, listed, market, model, study_of, until
 
 
 @pytest.mark.parametrize(
@@ -212,3 +213,26 @@ def test_a_model_on_clusters_keeps_to_its_date_and_answers_a_what_if():
 def test_changes_are_never_counted_backwards():
     with pytest.raises(ForewarnError, match="since is 2022-01-31, which is after the list's day"):
         model().changes(study_of(market()), since="2022-01-31", as_of=20210820)
+
+
+def test_a_reform_moves_the_forecast_from_the_day_it_is_announced(caplog):
+    reform = Rule(
+        announced="2021-06-15",
+        first_fiscal_year=2021,
+        boards=["main", "chinext"],
+        loss_with_revenue_under=1e12,
+    )
+    data, lags = until(TRAINED_ON), {"indicators": ["core"], "lags": 0}
+    settings = {"horizons": 2, "models": {"logit": {"further_targets": True, "features": lags}}}
+    before = study_of(data, **settings)
+    after = study_of(data, **settings, rules=[*map(dict, exchange_rules()), dict(reform)])
+    old, new = before.fit("logit"), after.fit("logit")
+
+    def risk(fitted, study, day):
+        return fitted.watchlist(study, day).set_index("firm_id")["risk"].sort_index()
+
+    pd.testing.assert_series_equal(risk(new, after, "2021-06-14"), risk(old, before, "2021-06-14"))
+    assert risk(new, after, "2021-06-15").sum() > 1.5 * risk(old, before, "2021-06-15").sum()
+    assert "rules have changed" not in caplog.text
+    risk(old, after, "2021-06-15")
+    assert "rules have changed" in caplog.text

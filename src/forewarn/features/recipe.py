@@ -1,5 +1,9 @@
 """How a panel is made from the canonical tables, so that it can be made again for any day."""
 
+import ast
+import hashlib
+import inspect
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -18,6 +22,15 @@ from forewarn.sources.signal_config import SignalTable
 from forewarn.tables import KEY, Market
 
 PanelStep = Callable[[pd.DataFrame], pd.DataFrame]
+
+
+def step_version(step: PanelStep) -> str:
+    """Its name, and a hash of its own code without comments or layout, where that is at hand."""
+    try:
+        code = ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(step))))
+    except (OSError, SyntaxError, TypeError):
+        return step.__name__
+    return f"{step.__name__} {hashlib.sha256(code.encode()).hexdigest()[:8]}"
 
 
 def apply_step(step: PanelStep, panel: pd.DataFrame) -> pd.DataFrame:

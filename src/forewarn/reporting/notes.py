@@ -50,6 +50,7 @@ def cautions(edition: Edition, words: Words) -> dict[str, str]:
             edition.uncovered and edition.data.label_source and not edition.clustered
         ),
         "thin": edition.thin,
+        "new_rules": edition.new_rules,
         "old_model": age > 1,
     }
     values = {

@@ -3,6 +3,7 @@
 A half-year loss means more than a first-quarter one, so each interim report has fits of its own.
 """
 
+import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,6 +17,8 @@ from forewarn.indicators.reports import scoring_dates
 from forewarn.models.building import ModelConfig
 from forewarn.panel.restated import further_targets
 from forewarn.panel.status import latest_interim
+from forewarn.rules import Rule
+from forewarn.sources.codes import among
 from forewarn.tables import DEADLINES, KEY, Market, Provenance
 from forewarn.watchlist.forecaster import INTERIM_DUE, Forecaster, blend
 from forewarn.watchlist.ranking import ranking_horizons
@@ -82,15 +85,31 @@ class History:
         early = {f"{kind}_early": table[f"{kind}_on"] <= day for kind in ("designated", "left")}
         return chosen_folds(table.assign(**early), years, self.config)
 
-    def targets_on(self, scoring_date: str, model: Forecaster) -> pd.DataFrame:
-        statements, firms, target = (
-            self.market.statements,
-            self.market.firms,
-            Provenance(**model.provenance),
-        )
+    def targets_on(
+        self, scoring_date: str, model: Forecaster, rules: Sequence[Rule]
+    ) -> pd.DataFrame:
+        market, target = self.market, Provenance(**model.provenance)
         return further_targets(
-            statements, firms, target, rules=self.recipe.rules, scoring_date=scoring_date
+            market.statements, market.firms, target, rules=rules, scoring_date=scoring_date
         )
+
+    def reforms(self, model: Forecaster) -> dict[str, list[Rule]]:
+        """By each day of the model's first year that brought new rules for its firms' boards: the
+        rules then public, as if announced on its first day.
+        """
+        first = datetime.date.fromisoformat(f"{model.fiscal_year + 1}-{model.opens}")
+        firms = self.market.firms
+        boards = set(firms.loc[among(firms["firm_id"], self.outcomes["firm_id"]), "board"])
+        rules = sorted(self.recipe.rules, key=lambda rule: rule.announced)
+        return {
+            str(new.announced): [
+                rule.model_copy(update={"announced": min(rule.announced, first)})
+                for rule in rules
+                if rule.announced <= new.announced
+            ]
+            for new in rules
+            if new.announced > first and model.learned(new) and boards & set(new.boards)
+        }
 
     def event_days(self, through: int) -> dict[str, int]:
         table = self.outcomes.drop_duplicates(KEY, keep="last").query("fiscal_year < @through")
@@ -127,6 +146,24 @@ def _accuracy(rows: pd.DataFrame, by_date: Mapping[str, pd.DataFrame], seed: int
     return pd.DataFrame(measured, columns=columns)
 
 
+def _learn_reforms(
+    model: Forecaster, history: History, trainer: Trainer, configs: Mapping[str, ModelConfig]
+) -> None:
+    """Fit again what learns from restated history, for each reform in the model's first year."""
+    members = [member for member in model.members if configs[member.name].takes_targets]
+    for day, rules in history.reforms(model).items() if members else ():
+        reformed = replace(trainer, targets=history.targets_on(str(model.opens), model, rules))
+        for month, fits in model.fits_of(members[0]).items():
+            # At horizon 1 there is nothing to restate.
+            if not (years := {horizon: [model.fiscal_year] for horizon in fits if horizon > 1}):
+                continue
+            tables, folds = history.tables_with(month), history.folds_with(month, years)
+            for member in members:
+                X = member.inputs(history.outcomes.drop_duplicates(KEY), tables)
+                _, fitted = reformed.backtest(member.name, configs[member.name], X, folds)
+                member.reform_fits.setdefault(day, {})[month] = fitted.fits
+
+
 def for_any_day(
     model: Forecaster,
     scores: pd.DataFrame,
@@ -152,8 +189,8 @@ def for_any_day(
     opens = date_of(0) if months else model.scoring_date
     if opens != model.scoring_date:
         # These fits serve lists from that day on, and so may learn only what was public by then.
-        trainer = replace(trainer, targets=history.targets_on(opens, model))
-    members = [replace(member, other_fits={}) for member in model.members]
+        trainer = replace(trainer, targets=history.targets_on(opens, model, history.recipe.rules))
+    members = [replace(member, other_fits={}, reform_fits={}) for member in model.members]
     for month, horizons in _horizons_by_month(model, months, st_event).items():
         years = {horizon: [model.fiscal_year] for horizon in horizons}
         # The text is that of the scoring date, which an earlier date must not be credited with.
@@ -170,4 +207,6 @@ def for_any_day(
         if comparing:
             by_date[date_of(month)] = own.assign(probability=blend(probabilities))
     ready = replace(model, members=members, opens=opens)
+    if st_event:
+        _learn_reforms(ready, history, trainer, configs)
     return ready, _accuracy(compared, by_date, trainer.seed)

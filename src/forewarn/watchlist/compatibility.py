@@ -6,7 +6,7 @@ import pandas as pd
 
 from forewarn.columns import FINANCIAL, Column
 from forewarn.errors import ForewarnError
-from forewarn.features.recipe import Recipe
+from forewarn.features.recipe import Recipe, step_version
 from forewarn.indicators import Indicator
 from forewarn.indicators.formulas import is_arithmetic
 from forewarn.rules import Rule, exchange_rules
@@ -20,10 +20,11 @@ def recipe_of(model: Forecaster, given: Recipe) -> Recipe:
 
     Rules that the user has changed stand, so that a reform reaches a saved model's triggers.
     """
-    if model.steps != (steps := [step.__name__ for step in given.steps]):
+    if model.steps != (steps := list(map(step_version, given.steps))):
         raise ForewarnError(
             f"The model was trained with the panel steps {model.steps}, and this project has "
-            f"{steps}. List the same ones in its registry, or train a new model."
+            f"{steps}. List the same ones in its registry, with the same code, or train a new "
+            "model."
         )
     indicators = dict(given.indicators)
     for name, formula in model.formulas.items():

@@ -31,6 +31,8 @@ class Edition(Config):
         Whether many firms' latest interim report is older than the one due by the list's day.
     events_behind, uncovered
         Whether the events stop before the list's day, and how many ranked firms they leave out.
+    new_rules
+        Whether the exchanges' rules have changed since those that the model learned.
     firms, firms_in_training
         How many are ranked now, and were on the list before ``trained_for``.
     """
@@ -55,6 +57,7 @@ class Edition(Config):
     borrowed_horizon: bool = False
     events_behind: bool = False
     uncovered: int = 0
+    new_rules: bool = False
 
     @property
     def simulated(self) -> bool:

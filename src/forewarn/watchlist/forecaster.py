@@ -16,6 +16,7 @@ from forewarn.columns import FINANCIAL, Column
 from forewarn.evaluation.folds import REST_OF_YEAR
 from forewarn.features.inputs import gather_inputs, with_shared_documents
 from forewarn.panel.grades import HealthGrades
+from forewarn.rules import Rule
 from forewarn.tables import DEADLINES
 
 BLEND = "blend"
@@ -46,6 +47,8 @@ class FittedModel:
     other_fits
         Those for other days: by the month that ends a firm's latest interim report (0 for none),
         then by horizon.
+    reform_fits
+        By the day on which new rules were announced, the fits that take over then, laid out alike.
     """
 
     name: str
@@ -53,6 +56,7 @@ class FittedModel:
     columns: list[str]
     fits: dict[int, Pipeline]
     other_fits: dict[int, dict[int, Pipeline]] = field(default_factory=dict)
+    reform_fits: dict[str, dict[int, dict[int, Pipeline]]] = field(default_factory=dict)
 
     def inputs(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         """X for the given firm-years. A column that the tables lack is missing throughout."""
@@ -81,7 +85,7 @@ class Forecaster:
     grader
         The clusters behind K-means labels.
     rules, steps
-        The exchanges' rules behind its indicators, and the names of the user's panel steps.
+        The exchanges' rules behind its indicators, and the ``step_version`` of each panel step.
     text_version
         Names the default word lists behind its sentiment and text.
     opens
@@ -121,9 +125,24 @@ class Forecaster:
         columns = (Column.parse(name) for member in self.members for name in member.columns)
         return {column.lag for column in columns if column.feature_set != FINANCIAL}
 
-    def fits_of(self, member: FittedModel) -> dict[int, dict[int, Pipeline]]:
-        """All of a member's fits, by interim month and horizon."""
-        return member.other_fits | {INTERIM_DUE[self.scoring_date]: member.fits}
+    def fits_of(self, member: FittedModel, day: str = "") -> dict[int, dict[int, Pipeline]]:
+        """All of a member's fits for a day, by interim month and horizon."""
+        fits = member.other_fits | {INTERIM_DUE[self.scoring_date]: member.fits}
+        reform = max(
+            (announced for announced in member.reform_fits if announced <= day), default=""
+        )
+        newer = member.reform_fits.get(reform, {})
+        return {month: own | newer.get(month, {}) for month, own in fits.items()}
+
+    def learned(self, rule: Rule) -> bool:
+        """Whether its fits know the entry. One for any day knows those of its first year."""
+        announced, year = str(rule.announced), self.fiscal_year + 1
+        in_time = (
+            announced < f"{year + 1}-{self.opens}"
+            if self.opens
+            else announced <= f"{year}-{self.scoring_date}"
+        )
+        return in_time and any(rule == Rule(**entry) for entry in self.rules)
 
     def nearest_fit(self, interim: int, horizon: int) -> tuple[int, int]:
         """The interim month and horizon of the fit for a firm with reports through that month.

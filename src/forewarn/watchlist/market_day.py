@@ -191,6 +191,13 @@ class MarketDay:
         due = np.mean([own.between(last, self.day, "right").sum() for own in earlier])
         return bool(due >= EVENTS_DUE)
 
+    def has_new_rules(self) -> bool:
+        """Whether the firms' boards have rules, public on the day, that the model did not learn."""
+        boards, day = set(self.market.firms["board"]), self.day.date()
+        public = (rule for rule in self.given_recipe.rules if rule.announced <= day)
+        unlearned = any(boards & set(own.boards) and not self.model.learned(own) for own in public)
+        return unlearned and self.st_event
+
     def uncovered_firms(self) -> int:
         """How many of the scored firms the folder's events say nothing about."""
         firms = self.market.firms

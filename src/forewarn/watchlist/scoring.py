@@ -106,7 +106,8 @@ class Scoring:
     def _hazard(self, year: int, interim: int, years_on: int) -> _Hazard:
         model = self.model
         through, horizon = model.nearest_fit(interim, self._horizon(year, years_on))
-        fits = {member.name: model.fits_of(member)[through][horizon] for member in model.members}
+        day = f"{self.day:%Y-%m-%d}"
+        fits = {own.name: model.fits_of(own, day)[through][horizon] for own in model.members}
         shift = 0.0
         if horizon == REST_OF_YEAR:
             # The fit covers the events after its own date. Fewer are left as the year goes on.
@@ -225,6 +226,7 @@ class Scoring:
             interim_behind=self.view.lacks_interim_reports(),
             events_behind=self.view.lacks_recent_events(),
             uncovered=self.view.uncovered_firms(),
+            new_rules=self.view.has_new_rules(),
             on_last_report=int((rows["fiscal_year"] < self.view.due_year).sum()),
             due_year=self.view.due_year,
             borrowed_horizon=any(model.nearest_fit(*fit)[1] != fit[1] for fit in wanted),

@@ -16,7 +16,7 @@ from forewarn.evaluation.backtest import SCORE_COLUMNS, run_folds
 from forewarn.evaluation.folds import REST_OF_YEAR, final_training_rows, headline
 from forewarn.evaluation.store import FitStore
 from forewarn.features.inputs import gather_inputs, input_columns, with_shared_documents
-from forewarn.features.recipe import Recipe
+from forewarn.features.recipe import Recipe, step_version
 from forewarn.features.text.features import TOKENS_COLUMN
 from forewarn.indicators import Indicator
 from forewarn.models.building import ModelConfig, build_model
@@ -199,7 +199,7 @@ def choose_model(
         grader=next(iter(graders.values()), None),
         rules=[rule.model_dump(mode="json") for rule in recipe.rules],
         text_version=text_version,
-        steps=[step.__name__ for step in recipe.steps],
+        steps=list(map(step_version, recipe.steps)),
         past_lists={name: np.array(column.tolist()) for name, column in past.items()},
     )
 

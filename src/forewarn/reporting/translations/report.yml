@@ -78,6 +78,9 @@ words:
   caution_uncovered:
     - The folder's record of events does not cover {uncovered} of the ranked firms, so any of them may be in distress already. Add the events of every exchange and board.
     - 输入文件夹中的事件记录未覆盖名单中的 {uncovered} 家公司，其中可能有公司已陷入困境。请补充各交易所和各板块的事件。
+  caution_new_rules:
+    - The exchanges' rules have changed since those that the model learned, and its risks show little of the change. Train it again.
+    - 交易所规则在模型训练之后有了变化，风险值基本未反映这一变化，请重新训练。
   caution_old_model:
     - The model was fitted for a fiscal year {years} years earlier. Train it again.
     - 模型是针对 {years} 年前的会计年度拟合的，请重新训练。
