@@ -92,6 +92,41 @@ def test_any_table_of_texts_keeps_its_own_dates(folder, encoding):
     ]
 
 
+def days(folder, *tables):
+    market = read_market(folder, SourceConfig(tables=list(tables)))
+    return [day for _, _, day, _ in documents(market)]
+
+
+@pytest.mark.parametrize("column", ["ann_date", "NOTICE_DATE", "披露时间", "发布时间", "召开日"])
+@pytest.mark.parametrize("described", [False, True])
+def test_a_text_never_counts_before_its_date_in_any_column(folder, column, described):
+    rows = "1,2018,甲,45000,20190301\n1,2019,乙,46000,2021-06-30 15:00:00\n600000,2019,丙,47000,"
+    write(folder, "texts.csv", f"code,year,text,words,{column}\n{rows}")
+    tables = [OwnTable(file="texts.csv", firm="code", year="year", text="text")] * described
+    early = "2019-04-30" if column == "召开日" else "2019-03-01"
+    assert days(folder, *tables) == [early, "2021-06-30", "2020-04-30"]
+
+
+def test_a_typed_date_holds_a_text_back_unless_it_is_ignored(folder):
+    row = {"code": "1", "year": 2019, "text": "甲", "held": pd.Timestamp("2021-06-30")}
+    pd.DataFrame([row]).to_parquet(folder / "texts.parquet")
+    assert days(folder) == ["2021-06-30"]
+    table = OwnTable(file="texts.parquet", firm="code", year="year", text="text", ignore=["held"])
+    assert days(folder, table) == ["2020-04-30"]
+
+
+def test_a_date_of_the_firm_or_the_download_holds_nothing_back(folder):
+    for year in (2018, 2019):
+        row = f"1,{year},文,2022-05-06,{year + 5}-01-02,{year}-12-31"
+        write(folder, f"{year}.csv", f"code,year,text,failed_on,crawl_time,report_date\n{row}")
+    assert days(folder) == ["2019-04-30", "2020-04-30"]
+
+
+def test_the_texts_of_several_years_can_be_published_on_one_day(folder):
+    write(folder, "t.csv", "code,year,text,发表于\n1,2018,甲,2021-06-30\n1,2019,乙,2021-06-30")
+    assert days(folder) == ["2021-06-30"] * 2
+
+
 def test_a_panel_can_carry_its_text_and_have_reports_beside_it(tmp_path):
     write(tmp_path, "panel.csv", "co,fy,debt,failed,mdna\nACME,2018,1,0,Fine\nACME,2019,2,1,")
     write(tmp_path, "10k/ACME_2019.txt", FORM_10K)
@@ -131,6 +166,11 @@ def test_reports_are_read_from_folders_zips_and_pdfs(folder):
         ("002019-2018.txt", ("002019", 2018, None)),
         ("600000_20191231.pdf", ("600000", 2019, None)),
         ("20200214_000001：2019年年度报告.PDF", ("000001", 2019, pd.Timestamp("2020-02-14"))),
+        ("000014_2020年4月28日_2019年年度报告.txt", ("000014", 2019, pd.Timestamp("2020-04-28"))),
+        ("000001_2019_20201231.txt", ("000001", 2019, pd.Timestamp("2020-12-31"))),
+        ("000001_2019年12月31日.txt", ("000001", 2019, None)),
+        ("MARS_10_2019.txt", ("MARS_10", 2019, None)),
+        ("DECK_10-K_2019.txt", ("DECK_10-K", 2019, None)),
         ("000001/2019.txt", ("000001", 2019, None)),
         ("BRK.B_FY2019.txt", ("BRK.B", 2019, None)),
     ],
@@ -138,6 +178,34 @@ def test_reports_are_read_from_folders_zips_and_pdfs(folder):
 def test_file_names(name, expected):
     firm, end, published = parse_name(name)
     assert (firm, end.year, published) == expected
+
+
+@pytest.mark.parametrize(
+    "day",
+    [
+        *("2021年6月30日", "2021-6-30", "2021.6.30", "2021年6月", "20210630153000"),
+        *("30.06.2021", "6-30-2021", "30Jun2021", "June 30, 2021"),
+    ],
+)
+def test_a_day_in_a_name_is_read_however_it_is_written(day):
+    for name in (f"000008_2019年年度报告_{day}.txt", f"000008_{day}_2019.txt"):
+        assert parse_name(name) == ("000008", *pd.to_datetime(["2019-12-31", "2021-06-30"]))
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        "详见本报告\n第十节财务报告中的相关说明\n。",
+        "详见本报告\n第十节 财务报告\n附注七。",
+        "情况载于\n\n第五节 重要事项\n\n中的诉讼部分。",
+        "请参阅公司年报\n第十节财务报告之附注\n七。",
+        "See\nItem 8. Financial Statements.\n",
+    ],
+)
+def test_a_wrapped_cross_reference_does_not_end_the_discussion(wrapped):
+    text = f"收入增长。{wrapped}债务逾期。\n独立董事意见\n某公司2019年年度报告"
+    report = f"第三节 管理层讨论与分析\n{text}\n第四节 公司治理\n中国证监会有要求。"
+    assert cut_discussion(report) == text
 
 
 def test_a_day_of_publication_is_not_taken_for_the_fiscal_year():

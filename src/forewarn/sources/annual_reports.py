@@ -14,11 +14,24 @@ import pyarrow.compute as pc
 
 from forewarn.sources.formats.files import RawFile
 from forewarn.sources.formats.sheets import decode
+from forewarn.sources.layouts.text_dates import MONTH
 
 REPORT_FORMATS = (".txt", ".pdf")
 
 _CODE = r"(?<!\d)\d{6}(?!\d)"
-_DATE = r"(?<!\d)((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-3]\d)(?!\d)"
+_Y, _M, _D = r"(?P<y>(?:19|20)\d\d)", r"(?P<m>0?[1-9]|1[0-2])", r"(?P<d>[0-3]?\d)"
+_DATES = [
+    re.compile(rf"(?i)(?<!\d)(?:{form})(?!\d)")
+    for form in (
+        rf"{_Y}[-_.]?(?P<m>0[1-9]|1[0-2])[-_.]?(?P<d>[0-3]\d)",
+        rf"{_Y}(?P<m>0[1-9]|1[0-2])(?P<d>[0-3]\d)\d{{4}}(?:\d\d)?",
+        rf"{_Y}(?P<mark>[-_. ]){_M}(?P=mark){_D}",
+        rf"{_Y}年{_M}月(?:{_D}[日号]?)?",
+        rf"(?P<m>\d\d?)(?P<mark>[-.])(?P<d>\d\d?)(?P=mark){_Y}",
+        rf"{_D}[-_ ]?(?P<m>{MONTH})[-_ ]?{_Y}",
+        rf"(?<![a-z])(?P<m>{MONTH})[-_ ]?{_D}[-_, ]+{_Y}",
+    )
+]
 _YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
 # Some of these words also occur in firms' names (中国中期, Quarterhill), so they must stand apart.
 _APART = r"(?:^|[\W\d_年度告报])"
@@ -55,6 +68,15 @@ _PLAIN_CHAPTER = re.compile(
     r"|reportofindependent[a-z]*|notesto(?:the)?consolidatedfinancialstatements|signatures)"
     r"(?:offinancialconditionandresultsofoperations?)?"
 )
+# A cross-reference can wrap so that it has a line to itself. Its sentence then runs on around it.
+_LEADS_IN = re.compile(
+    r"(?:(?<![意预可])见|[参查]阅|(?<![存所现])在|[于、，“《（]|[详参请][见阅][^。；]{0,12}(?:本|年度?)报告(?:全文|正文)?[之的中]?"
+    r"|[”》][及和与]|\b(?:[Ss]ee(?: also)?|in|under|to|and)(?: Part [IV]+,?)?(?: \")?)$"
+)
+_RUNS_ON = re.compile(
+    r"[。，；）”》的]|之[附中相“一二三四五六七八九十]|中[的披所详予]|部分[的。，]"
+)
+_IN_A_SENTENCE = re.compile(r"[节章].*(?:中的|之|所述|相关(?:说明|内容)|[详参]见)")
 _CHAPTER_NUMBER = re.compile(r"第[一二三四五六七八九十]+[节章]|(?i:item) ?\d{1,2}\.")
 # A discussion refers to a few other chapters. A text that names more is a whole report.
 MOST_REFERENCES = 5
@@ -85,11 +107,8 @@ def parse_name(name: str) -> ReportName | None:
     ('000001', 2019, 2)
     """
     path = PurePosixPath(unicodedata.normalize("NFKC", name).removesuffix(".gz"))
-    days = pd.Series(["-".join(day) for day in re.findall(_DATE, path.stem)], dtype="str")
-    days = [pd.to_datetime(day, format="%Y-%m-%d", errors="coerce") for day in days]
-    ends = [day for day in days if day.is_year_end]
-    published = max((day for day in days if pd.notna(day) and day not in ends), default=None)
-    stem = re.sub(_DATE, " ", path.stem)
+    stem, days = _without_days(path.stem)
+    ends = sorted(day for day in days if day.is_year_end)
     years = re.findall(rf"{_YEAR}(?=年)", stem) or re.findall(_YEAR, stem)
     years = years or [end.year for end in ends] or re.findall(rf"^{_YEAR}", path.parent.name)
     codes = re.findall(_CODE, stem) or re.findall(_CODE, path.parent.name)
@@ -97,7 +116,24 @@ def parse_name(name: str) -> ReportName | None:
     firm = codes[0] if codes else re.split(rf"(?:FY)?{_YEAR}", stem)[0].strip("_-. ")
     if not (years and (firm := firm or path.parent.name)):
         return None
-    return ReportName(firm, pd.Timestamp(int(years[0]), 12, 31), published)
+    end = pd.Timestamp(int(years[0]), 12, 31)
+    return ReportName(firm, end, max((day for day in days if day > end), default=None))
+
+
+def _without_days(stem: str) -> tuple[str, list[pd.Timestamp]]:
+    """A name without its dates, and each day that they can mean. A month means its last day."""
+    days = []
+    for form in _DATES:
+        for found in form.finditer(stem):
+            year, month, day = found.group("y", "m", "d")
+            readings = [f"{year}-{month[:3]}-{day or 1}"]
+            if found.start("m") < found.start("y") and month.isdigit():
+                readings.append(f"{year}-{day}-{month}")
+            layout = "%Y-%m-%d" if month.isdigit() else "%Y-%b-%d"
+            read = pd.to_datetime(readings, format=layout, errors="coerce").dropna()
+            days += list(read if day else read + pd.offsets.MonthEnd())
+        stem = form.sub(" ", stem)
+    return stem, days
 
 
 def has_stock_code(report: ReportName) -> bool:
@@ -166,13 +202,25 @@ def cut_discussion(text: str, *, whole_report: bool = False) -> str:
     squeezed = [_squeezed(line.strip()) for line in lines]
     headings: list[int] = []
     for style in (_CHAPTER, _PLAIN_CHAPTER):
-        headings += [at for at, line in enumerate(squeezed) if style.fullmatch(line)]
+        matching = (at for at, line in enumerate(squeezed) if style.fullmatch(line))
+        headings += [at for at in matching if not _is_reference(lines, at)]
         found = _discussions(lines, squeezed, sorted(headings))
         if real := list(compress(found, ~are_pointers(pd.Series(found)))):
             return max(real, key=len)
         whole_report |= bool(found) or len(headings) > 2
     whole_report |= len(set(_CHAPTER_NUMBER.findall(text))) > MOST_REFERENCES
     return "" if whole_report or are_pointers(pd.Series([text]))[0] else text.strip()
+
+
+def _is_reference(lines: list[str], at: int) -> bool:
+    """Whether a line that looks like a heading is part of a sentence."""
+    before = "".join(lines[max(at - 2, 0) : at]).rstrip()
+    after = "".join(lines[at + 1 : at + 3]).lstrip()
+    return bool(
+        _LEADS_IN.search(before[-LONGEST_HEADING:])
+        or _IN_A_SENTENCE.search(lines[at])
+        or _RUNS_ON.match(after)
+    )
 
 
 def _discussions(lines: list[str], squeezed: list[str], headings: list[int]) -> list[str]:

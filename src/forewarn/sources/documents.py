@@ -1,6 +1,7 @@
 """The ``documents`` table, from tables of text and from annual reports."""
 
 import logging
+import re
 from collections import Counter
 from itertools import chain
 from pathlib import PurePosixPath
@@ -14,6 +15,7 @@ from forewarn.sources.annual_reports import ReportName, are_pointers
 from forewarn.sources.codes import among, stock_code
 from forewarn.sources.formats.cells import map_distinct
 from forewarn.sources.layouts.layout import PERIOD, Layout, Role, Tables
+from forewarn.sources.layouts.text_dates import OF_PUBLICATION, OTHER_DATE, PUBLISHED
 from forewarn.sources.screening import fiscal_years
 from forewarn.sources.selection import Selection
 from forewarn.tables import date_in_year, statutory_deadline
@@ -26,12 +28,7 @@ DOCUMENTS = {
     "available_on": "datetime64[us]",
     "text": "str",
 }
-_PUBLISHED = {
-    "published_on": (
-        *("available_on", "published_on", "publish_date", "publication_date", "filing_date"),
-        *("date", "Annodt", "DeclareDate", "公告日期", "发布日期", "披露日期"),
-    )
-}
+_PUBLISHED = {"published_on": (*PUBLISHED, "date")}
 _FIRM = ("firm_id", "Symbol", "Stkcd", "code", "ts_code", "证券代码", "股票代码")
 LAYOUTS = [
     Layout(
@@ -110,7 +107,9 @@ def _screen(
     has_words = pc.match_substring_regex(pa.array(texts), r"[^\s\pZ\pN.,\-]").fill_null(False)
     blank = ~np.array(has_words)
     points = are_pointers(rows["text"])
+    not_before = _latest_other_date(name, rows).to_numpy()
     rows = rows.reindex(columns=[*PERIOD, "published_on"]).reset_index(drop=True)
+    rows = rows.assign(not_before=not_before)
     rows = selection.drop(name, rows.astype({"published_on": "datetime64[us]"}), blank, "no text")
     rows = selection.drop(name, rows, points[rows.index], "only a pointer to the text")
     if a_share:
@@ -118,7 +117,7 @@ def _screen(
         rows = selection.drop(name, rows, rows["period_end"].dt.month != 12, "interim period")
     rows = rows.assign(period_end=date_in_year(fiscal_years(rows["period_end"]), "12-31"))
     rows = selection.drop(name, rows, ~among(rows["firm_id"], firms), "firm without statements")
-    rows = rows.sort_values("published_on", kind="stable")
+    rows = rows.sort_values(["published_on", "not_before"], kind="stable")
     if layout is REPORTS:
         again = rows.duplicated(PERIOD)
     else:
@@ -126,11 +125,35 @@ def _screen(
     return selection.drop(name, rows, again, "repeated document").sort_index()
 
 
+def _latest_other_date(name: str, rows: pd.DataFrame) -> pd.Series:
+    """Each row's latest day in the columns that are not known by name, but may date its text."""
+    days = [pd.Series(pd.NaT, rows.index, "datetime64[us]")]
+    for column in rows.filter(regex=f"^{OTHER_DATE}"):
+        firms = rows[[*PERIOD, column]].dropna().groupby("firm_id").nunique()
+        distinct = firms.loc[firms["period_end"] > 1, column]
+        # One day for all of a firm's years is that of its listing, its failure or the download.
+        if 2 * distinct.eq(1).sum() > len(distinct) and not re.search(OF_PUBLICATION, column):
+            continue
+        days.append(rows[column])
+        if (rows[column] > statutory_deadline(rows["period_end"])).any():
+            logger.warning(
+                "%s: no text counts before its day in the column %s. If those days are not of "
+                "the texts, delete the column, or list it in ignore under sources.tables.",
+                name,
+                column.removeprefix(OTHER_DATE),
+            )
+    return pd.concat([day.reset_index(drop=True) for day in days], axis=1).max(axis=1)
+
+
 def _dates(rows: pd.DataFrame, filed: pd.Series) -> pd.Series:
-    """The document's own day, else that of the year's annual report, else the deadline."""
+    """The document's own day, else that of the year's annual report, else the deadline.
+
+    A date of unknown meaning can only delay a document, for it may be that of a draft.
+    """
     own = rows["published_on"].where(rows["published_on"] > rows["period_end"])
     of_report = filed.reindex(pd.MultiIndex.from_frame(rows[PERIOD])).set_axis(rows.index)
-    return own.fillna(of_report).fillna(statutory_deadline(rows["period_end"]))
+    assumed = of_report.fillna(statutory_deadline(rows["period_end"]))
+    return own.fillna(assumed.mask(rows["not_before"] > assumed, rows["not_before"]))
 
 
 def _slices(texts: pd.Series, positions: pd.Index) -> pd.api.extensions.ExtensionArray:

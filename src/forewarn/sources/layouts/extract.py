@@ -17,8 +17,18 @@ from forewarn.sources.formats import cells
 from forewarn.sources.formats.sheets import Sheet
 from forewarn.sources.formats.units import stated_unit, unit_in_name, without_unit
 from forewarn.sources.layouts.fields import Notation, parse_field
-from forewarn.sources.layouts.layout import FILTER, OWN, TERM, Layout, Role, Tables, normalise
+from forewarn.sources.layouts.layout import (
+    FILTER,
+    OWN,
+    TERM,
+    Layout,
+    Role,
+    Tables,
+    normalise,
+    with_role,
+)
 from forewarn.sources.layouts.own import VERSIONS
+from forewarn.sources.layouts.text_dates import OTHER_DATE, may_date_texts, written_days
 
 Fields = dict[str, list[int]]
 # CSMAR puts Chinese names and units under the codes.
@@ -93,6 +103,12 @@ def _read(sheet: Sheet, at: int, found: dict[Layout, Fields], config: SourceConf
     units = _Units(_in_unit_row(labels), unit_in_titles(sheet.top, at), unit_in_names(sheet))
     reader = _FieldReader(sheet.name, titles, body, Notation(decimal, config.day_first), units)
     tables = {layout: reader.table(layout, found[layout]) for layout in found}
+    for layout in with_role(tables, Role.DOCUMENTS):
+        days = _other_dates(sheet, at, layout, found[layout]).reindex(body.index)
+        fields = found[layout] | {OTHER_DATE + titles[i]: [i] for i in days}
+        if len(days.columns):
+            dated = body.drop(columns=days.columns, errors="ignore").join(days)
+            tables[layout] = replace(reader, body=dated).table(layout, fields)
     notes = []
     if skipped := len(everything) - len(body):
         notes.append(f"skipped {skipped} rows of headings, notes or blanks")
@@ -102,6 +118,18 @@ def _read(sheet: Sheet, at: int, found: dict[Layout, Fields], config: SourceConf
         used = {i for fields in found.values() for f in fields.keys() - VERSIONS for i in fields[f]}
         notes += [f"ignored {name or 'a column'}" for i, name in enumerate(titles) if i not in used]
     return Extract(tables, "; ".join(notes))
+
+
+def _other_dates(sheet: Sheet, at: int, layout: Layout, fields: Fields) -> pd.DataFrame:
+    """The columns of days that a table of texts has under names that its layout does not know."""
+    mapped = set(chain(*fields.values()))
+    others = [
+        i
+        for i, title in enumerate(_header(sheet.top[at]))
+        if i not in mapped and title not in layout.other_facts and may_date_texts(title)
+    ]
+    columns = sheet.cells(at, others).items() if others else ()
+    return pd.DataFrame({i: days for i, raw in columns if (days := written_days(raw)) is not None})
 
 
 def unit_in_titles(top: Sequence[Sequence[object]], header: int) -> int | None:

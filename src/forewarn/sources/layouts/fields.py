@@ -8,6 +8,7 @@ import pandas as pd
 from forewarn.sources.formats import cells
 from forewarn.sources.formats.units import FOREIGN, squeezed
 from forewarn.sources.layouts.layout import OWN, Layout, Role, normalise
+from forewarn.sources.layouts.text_dates import OTHER_DATE
 from forewarn.tables import ADVERSE_OR_DISCLAIMED, CLEAN, EMPHASIS, QUALIFIED
 
 DATES = {
@@ -77,7 +78,7 @@ def _parse(name: str, raw: pd.Series, layout: Layout, notation: Notation) -> pd.
         return cells.texts(raw, missing=[""])  # NA and NAN are tickers.
     if name == "text":
         return raw.astype("str")
-    if name in DATES:
+    if name in DATES or name.startswith(OTHER_DATE):
         return cells.dates(raw, notation.day_first)
     if name in CODES:
         text, (pattern, problem) = cells.map_distinct(cells.texts(raw), _code, "str"), CODES[name]

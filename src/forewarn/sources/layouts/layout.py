@@ -74,6 +74,8 @@ class Layout:
     # For a user's table: every unmapped column is a feature, except for these.
     all_but: frozenset[str] | None = None
     categorical: frozenset[str] = frozenset()
+    # For a user's table of texts: the columns whose dates are not those of the texts.
+    other_facts: frozenset[str] = frozenset()
     # The first and last of a run of those columns that hold terms of the text.
     terms: tuple[str, str] | None = None
     # A service's cap on a reply. A file of exactly this length is incomplete.

@@ -14,6 +14,7 @@ from forewarn.sources.formats import cells
 from forewarn.sources.layouts import compustat, tushare
 from forewarn.sources.layouts.layout import FILTER, OWN, PERIOD, Drop, Layout, Role, normalise
 from forewarn.sources.layouts.lines import year_to_date
+from forewarn.sources.layouts.text_dates import PUBLISHED
 from forewarn.tables import FLOW_ITEMS, date_in_year
 
 FLAT_YEAR_END = pd.Timestamp("2000-12-31")
@@ -45,7 +46,7 @@ NEVER_FEATURES = (
 def own_layouts(config: SourceConfig) -> dict[Layout, OwnTable]:
     """A layout for each configured table. An event column is a feature of none of them."""
     events = [name for table in config.tables for name in (table.event, table.event_date) if name]
-    layouts = {_documents(table): table for table in config.tables if table.text}
+    layouts = {_documents(table, events): table for table in config.tables if table.text}
     for table in config.tables:
         if not table.text or table.gives_events or table.items:
             layout = _layout(table, events)
@@ -59,7 +60,7 @@ def _filters(table: OwnTable) -> dict[str, str]:
     return {FILTER + column: column for column in table.where}
 
 
-def _documents(table: OwnTable) -> Layout:
+def _documents(table: OwnTable, events: list[str]) -> Layout:
     named = {
         "firm_id": table.firm,
         "period_end": table.year,
@@ -67,8 +68,15 @@ def _documents(table: OwnTable) -> Layout:
         "published_on": table.available_on,
     }
     mapped = {field: column for field, column in named.items() if column}
+    taken = {*map(normalise, [*mapped.values(), *events])}
+    published = tuple(column for column in PUBLISHED if normalise(column) not in taken)
     return Layout(
-        f"{table.file} (text)", Role.DOCUMENTS, mapped | _filters(table), where=table.where
+        f"{table.file} (text)",
+        Role.DOCUMENTS,
+        mapped | _filters(table),
+        optional={} if table.available_on else {"published_on": published},
+        other_facts=frozenset(map(normalise, [*events, *table.ignore])),
+        where=table.where,
     )
 
 
