@@ -94,6 +94,18 @@ def test_a_negation_does_not_reach_into_the_next_document(tokenise):
         "存在暂停上市的可能；",
         "We filed for Chapter 11 in March. ",
         "The exchange will delist our shares. ",
+        "The Company filed voluntary petitions for reorganization in the Bankruptcy Court. ",
+        "We filed a petition for relief under the Bankruptcy Code. ",
+        "We may have to seek relief under the U.S. Bankruptcy Code. ",
+        "We expect to file for protection under the bankruptcy laws. ",
+        "The loss of a customer may force us into bankruptcy. ",
+        "We are operating as debtor-in-possession. ",
+        "法院已受理公司破产清算。",
+        "法院裁定受理公司重整。",
+        "债权人向法院申请对公司进行重整。",
+        "因客户流失公司已进入破产程序。",
+        "公司股票存在被摘牌的风险。",
+        "交易所决定终止公司股票上市。",
     ],
 )
 def test_announcing_the_event_changes_nothing(tokenise, announcement):
@@ -103,6 +115,29 @@ def test_announcing_the_event_changes_nothing(tokenise, announcement):
 def test_ordinary_wording_is_not_taken_for_an_announcement(tokenise):
     text = "Our first cost centre is in St Louis"
     assert tokens(tokenise, text, "公司于去年上市") == [text.lower(), "公司 于 去年 上市"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "公司完成重大资产重组",
+        "客户破产清算可能造成坏账",
+        "法院已受理客户破产清算",
+        "公司通过竞拍摘牌取得土地",
+        "该地块已被摘牌",
+        "申请项目时注重整体效益",
+        "The bankruptcy of a customer could hurt us",
+        "Our tenants may seek protection under the bankruptcy laws",
+        "We face competition for relief supplies",
+    ],
+)
+def test_the_affairs_of_others_are_no_announcement(tokenise, text):
+    assert tokens(tokenise, text) != [""]
+
+
+def test_version_1_removes_only_the_announcements_that_it_knew():
+    row = ("A", 2019, "2020-03-01", "公司已进入破产程序。")
+    assert [len(tables(row, version=version)[1]) for version in (1, 2)] == [1, 0]
 
 
 def test_announcements_can_be_kept():
@@ -218,6 +253,22 @@ def test_version_1_measures_as_the_models_that_learned_from_it_expect(tmp_path):
     assert [tables(row, version=v)[0]["net_tone"].item() for v in (1, 2)] == [0, -1]
     (tmp_path / "negative.txt").write_text("word,note\ngloom,doom")
     assert "doom" not in load_word_lists([tmp_path / "negative.txt"], version=1)["negative"]
+
+
+@pytest.mark.parametrize(
+    ("text", "kept", "kept_in_version_1"),
+    [
+        ("gloom\ncouldn’t\nnaïve", {"亏损"}, set()),
+        ("阴雨\nST", {"loss"}, set()),
+        ("阴雨\n寒潮\n霜冻\nEBITDA", {"loss"}, set()),
+        ("阴雨\n寒潮\ngloom\ndoom", set(), set()),
+        ("bad", {"亏损"}, {"亏损"}),
+    ],
+)
+def test_a_stray_word_does_not_replace_a_language(tmp_path, text, kept, kept_in_version_1):
+    (path := tmp_path / "negative.txt").write_text(text, encoding="utf-8")
+    found = [load_word_lists([path], v)["negative"] & {"亏损", "loss"} for v in (2, 1)]
+    assert found == [kept, kept_in_version_1]
 
 
 def test_a_plain_list_is_named_for_its_category(tmp_path):

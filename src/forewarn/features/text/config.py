@@ -27,8 +27,9 @@ class TextConfig(Config):
     keep_order
         Whether the tokens of a large corpus keep every word in its place, and are not condensed.
     version
-        Which of forewarn's own word lists to use, and how the user's are read. It rises whenever
-        the same document would measure differently, so that a saved model can keep its own.
+        The edition of forewarn's own word lists, of the way the user's are read, and of what
+        counts as an announcement. It rises whenever the same document would measure differently,
+        so that a saved model can keep its own.
     study_years
         The latest backtest years on which the feature sets are compared.
     study_refits

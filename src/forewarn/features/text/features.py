@@ -33,7 +33,7 @@ def text_tables(
     measures = [pd.DataFrame(columns=[*KEY, *NAMES])]
     tokens = []
     if len(documents):
-        tokenise = Tokeniser(lists, keep_announcements=config.keep_announcements)
+        tokenise = Tokeniser(lists, config.version, keep_announcements=config.keep_announcements)
         # Python cannot reuse what Arrow has kept from reading the files.
         pa.default_memory_pool().release_unused()
         rows = _public(documents, scoring_date)

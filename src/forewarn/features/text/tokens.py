@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from forewarn.features.text.config import LATEST_VERSION
 from forewarn.features.text.word_lists import WordLists, is_chinese
 
 # These patterns see lower-case text with Western punctuation and single spaces.
@@ -22,6 +23,30 @@ _ANNOUNCEMENT = re.compile(
     r"|fil(?:e|ed|ing) for bankruptcy"
     # The bare mark, and not Main St or 21st.
     r"|st(?<![a-z0-9]st)(?:(?= ?[\u4e00-\u9fff])|(?<=[\u4e00-\u9fff\"“]st)(?![a-z]))"
+)
+# Text version 2 adds these wordings. Each is tried only where its key occurs, which is far quicker.
+_PROCEEDINGS = {
+    key: re.compile(pattern)
+    for key, pattern in {
+        "破产": r"破产(?:清算|程序|和解|重组|管理人|案)"
+        r"|(?:申请|受理|裁定|宣告)[^,]{0,20}破产",
+        # Not 注重整体, or a refinery's 重整装置.
+        "重整": r"重整(?:计划|程序|申请|投资|管理人|方案|期间)|司法重整"
+        r"|(?:法院|申请|受理|裁定|债权人)[^,]{0,20}重整(?![体合改治顿理个装])",
+        "摘牌": r"(?:被|予以|强制)摘牌|股票[^,]{0,15}摘牌|摘牌的?风险",
+        "票上市": r"[暂终][停止][^,]{0,6}股票上市",
+        "bankruptcy": r"bankruptcy (?:court|code|filing|case|proceeding)"
+        r"|(?:into|enter(?:ed|ing)?|declared?|emerg\w+ from|seek|sought|our) bankruptcy"
+        r"|(?:protection|relief|reorgani\w+) under [^,]{0,40}bankruptcy",
+        " petition": r"voluntary petition"
+        r"|\bpetitions? (?:for|seeking) (?:relief|reorg|bankr|liquid)",
+        "possession": r"debtors?.in.possession",
+    }.items()
+}
+# The clause so far speaks of another party or of land, and has not come back to the firm.
+_OF_ANOTHER = re.compile(
+    r"(?:客户|供应商|经销商|欠款方|土地|地块|customer|supplier|tenant|borrower|counterpart)"
+    r"(?:(?!公司|company|\b(?:we|us|our bankruptcy)\b)[^,])*$"
 )
 _SENTENCE_END = re.compile(r"[。!?;]|\.(?= |$)")
 # A PDF breaks its lines in the middle of Chinese words.
@@ -35,6 +60,15 @@ _PAUSES = {_STOP, ",", ":", "but", "但", "但是"}
 
 def _plain(variant: re.Match[str]) -> str:
     return unicodedata.normalize("NFKC", variant[0])
+
+
+def _tells_of_proceedings(sentence: str, keys: list[str]) -> bool:
+    return any(
+        not _OF_ANOTHER.search(sentence, 0, found.end())
+        for key in keys
+        if key in sentence
+        for found in _PROCEEDINGS[key].finditer(sentence)
+    )
 
 
 @dataclass(frozen=True)
@@ -98,10 +132,12 @@ class Words:
 class Tokeniser:
     """Segments with jieba, which is taught the listed words so that it keeps each in one piece."""
 
-    def __init__(self, lists: WordLists, *, keep_announcements: bool = False) -> None:
+    def __init__(
+        self, lists: WordLists, version: int = LATEST_VERSION, *, keep_announcements: bool = False
+    ) -> None:
         from rjieba import Jieba
 
-        self._keep_announcements = keep_announcements
+        self._version, self._keep_announcements = version, keep_announcements
         self._jieba = Jieba()
         for word in sorted(filter(is_chinese, set().union(*lists.values()))):
             if self._jieba.cut(word, False) != [word]:
@@ -111,9 +147,16 @@ class Tokeniser:
         text = " ".join(_VARIANTS.sub(_plain, text).lower().split())
         text = text.replace("’", "'").replace("can't", "cannot").replace("won't", "will not")
         text = text.replace("n't", " not").replace("not only", "both")
-        sentences = _SENTENCE_END.split(_GAP_IN_CHINESE.sub("", text))
+        text = _GAP_IN_CHINESE.sub("", text)
         if self._keep_announcements:
-            return sentences
+            return _SENTENCE_END.split(text)
+        keys = [key for key in _PROCEEDINGS if key in text and self._version > 1]
+        if "bankruptcy" in keys:
+            # Its full stop would cut the announcement in two.
+            text = text.replace("u.s. bankruptcy", "u.s bankruptcy")
+        sentences = _SENTENCE_END.split(text)
+        if keys:
+            sentences = [own for own in sentences if not _tells_of_proceedings(own, keys)]
         return (sentence for sentence in sentences if not _ANNOUNCEMENT.search(sentence))
 
     def __call__(self, texts: Sequence[str]) -> Words:

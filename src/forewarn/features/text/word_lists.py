@@ -35,6 +35,7 @@ _TITLE_ROW = (
 _SEPARATORS = r"[,;|、/]"
 _WEIGHT = r"[\s:]+[-+]?[\d.]+$"
 HEADER_ROWS = 20
+MANY_WORDS = 50
 # Yao et al. have further sheets for social media, whose slang is not that of reports.
 _INFORMAL = "社媒"
 
@@ -50,14 +51,27 @@ def load_word_lists(paths: Sequence[Path] = (), version: int = LATEST_VERSION) -
     for added_in, additions in built_in.items():
         for category, words in additions.items():
             lists.setdefault(category, set()).update(words.split() if added_in <= version else ())
-    given: WordLists = {}
-    for path in paths:
-        for category, words in _read(path, version):
-            given.setdefault(category, set()).update(words)
-    for category, words in given.items():
-        languages = set(map(is_chinese, words))
-        lists[category] = words | {w for w in lists[category] if is_chinese(w) not in languages}
+    given = [pair for path in paths for pair in _read(path, version)]
+    language = _has_hanzi if version > 1 else is_chinese
+    for category, words in given:
+        replaced = _languages(words) if version > 1 else set(map(is_chinese, words))
+        lists[category] = {word for word in lists[category] if language(word) not in replaced}
+    for category, words in given:
+        lists[category] |= words
     return lists
+
+
+def _has_hanzi(word: str) -> bool:
+    return bool(re.search(r"[\u4e00-\u9fff]", word))
+
+
+def _languages(words: set[str]) -> set[bool]:
+    """The languages that a list is written in, True for Chinese. A few stray words make none."""
+    chinese = sum(map(_has_hanzi, words))
+    # Chinese borrows abbreviations, such as ST and GDP.
+    english = sum(not _has_hanzi(word) and (len(word) > 3 or not chinese) for word in words)
+    enough = min((chinese + english) / 3, MANY_WORDS)
+    return {key for key, count in ((True, chinese), (False, english)) if count and count >= enough}
 
 
 def _read(path: Path, version: int) -> list[tuple[str, set[str]]]:
@@ -132,8 +146,8 @@ def _under_titles(grid: pd.DataFrame) -> pd.DataFrame:
 def _words(grid: pd.DataFrame) -> set[str]:
     """The words however they are separated, without weights or row numbers."""
     entries = _cleaned(grid.stack()).str.split(_SEPARATORS).explode().astype("str").str.strip()
-    entries = entries.str.replace(_WEIGHT, "", regex=True)
-    is_phrase = entries.str.fullmatch(r"[a-z'-]+(?: [a-z'-]+)+")
+    entries = entries.str.replace(_WEIGHT, "", regex=True).str.replace("’", "'")
+    is_phrase = entries.str.fullmatch(r"[a-zà-ÿ'-]+(?: [a-zà-ÿ'-]+)+")
     # Text is matched word by word, and the parts of "going concern" do not share its sense.
     if is_phrase.mean() <= 0.5:
         entries = entries[~is_phrase]
