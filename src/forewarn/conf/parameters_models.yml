@@ -37,7 +37,7 @@ models:
   # What one gets without forewarn: the library's defaults, on the usual ratios.
   lightgbm:
     estimator: forewarn.models.baselines.plain_lightgbm
-    # More healthy rows would take three times as long, and make it no stronger.
+    # More healthy rows would take twice as long, and make it no stronger.
     settings: {max_rows: 10000}
     features: {indicators: [paper], lags: 0}
     own_if_needed: true
