@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from forewarn.errors import ForewarnError
-from forewarn.sources.code_lists import read_portfolio
+from forewarn.sources.code_lists import read_firm_codes, read_portfolio
 
 KNOWN = ["000001", "000700", "002318", "002594", "600000"]
 
@@ -134,3 +134,34 @@ def test_the_positions_of_several_sheets_share_one_unit(tmp_path, other, positio
             )
     table = read_portfolio(tmp_path / "holdings.xlsx", KNOWN)
     assert table.to_dict("list").get("position") == position
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sh000001\n600000.SH\n002594.BJ",
+        "000001 SH\n600000 SH\n002594 BJ",
+        "000001 SH, 600000 SH, 002594 BJ",
+        "SH 000001\nSH 600000\nBJ 002594",
+        "code,name\n000001 CG Equity,a\n600000 CG Equity,b\nSH 002594,c",
+        "000001,指数,SH\n600000,浦发,SH\n002594,甲,BJ",
+        "代码,交易所\n000001,上交所\n600000,沪深A股\n002594,北交所",
+        "code,exchange\n000001,XSHG\n600000,Shanghai\n002594,HK",
+    ],
+)
+def test_a_code_is_not_a_firm_on_another_exchange(tmp_path, text):
+    assert read(tmp_path, text)["known"].tolist() == [False, True, False]
+    assert set(read_firm_codes(tmp_path / "holdings.csv", KNOWN)) & set(KNOWN) == {"600000"}
+
+
+def test_a_firms_seat_is_not_its_exchange(tmp_path):
+    assert read(tmp_path, "代码,地点\n600000,北京")["known"].all()
+
+
+def test_a_row_of_dashes_is_no_holding(tmp_path):
+    assert rows(read(tmp_path, "代码,市值\n,-\n600000,5\n--,--")) == [["600000", True, 5, 5]]
+
+
+def test_a_position_split_by_its_commas_is_refused(tmp_path):
+    with pytest.raises(ForewarnError, match="row 3, column value: '1' runs on into the next cell"):
+        read(tmp_path, "code,value,name\n000001,900,a\n600000,1,234.5,b")

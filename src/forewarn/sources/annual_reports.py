@@ -12,13 +12,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from forewarn.sources.codes import codes_in
 from forewarn.sources.formats.files import RawFile
 from forewarn.sources.formats.sheets import decode
 from forewarn.sources.layouts.text_dates import MONTH
 
 REPORT_FORMATS = (".txt", ".pdf")
 
-_CODE = r"(?<!\d)\d{6}(?!\d)"
 _Y, _M, _D = r"(?P<y>(?:19|20)\d\d)", r"(?P<m>0?[1-9]|1[0-2])", r"(?P<d>[0-3]?\d)"
 _DATES = [
     re.compile(rf"(?i)(?<!\d)(?:{form})(?!\d)")
@@ -111,7 +111,7 @@ def parse_name(name: str) -> ReportName | None:
     ends = sorted(day for day in days if day.is_year_end)
     years = re.findall(rf"{_YEAR}(?=年)", stem) or re.findall(_YEAR, stem)
     years = years or [end.year for end in ends] or re.findall(rf"^{_YEAR}", path.parent.name)
-    codes = re.findall(_CODE, stem) or re.findall(_CODE, path.parent.name)
+    codes = codes_in(stem) or codes_in(path.parent.name)
     # Outside China, the firm is whatever comes before the year.
     firm = codes[0] if codes else re.split(rf"(?:FY)?{_YEAR}", stem)[0].strip("_-. ")
     if not (years and (firm := firm or path.parent.name)):
@@ -137,7 +137,7 @@ def _without_days(stem: str) -> tuple[str, list[pd.Timestamp]]:
 
 
 def has_stock_code(report: ReportName) -> bool:
-    return bool(re.fullmatch(_CODE, report.firm_id))
+    return bool(codes_in(report.firm_id))
 
 
 def read_discussion(file: RawFile) -> tuple[str, str]:

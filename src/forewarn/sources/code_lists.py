@@ -10,8 +10,15 @@ from typing import NamedTuple, TypeAlias
 import pandas as pd
 
 from forewarn.errors import ForewarnError
-from forewarn.sources.codes import A_SHARE, stock_code
-from forewarn.sources.formats.cells import CellError, decimal_mark, mostly_numbers, numbers
+from forewarn.sources.codes import A_SHARE, MARK, MARKS, listing_place, stock_code
+from forewarn.sources.formats.cells import (
+    MISSING,
+    CellError,
+    decimal_mark,
+    mostly_numbers,
+    numbers,
+    reject,
+)
 from forewarn.sources.formats.files import RawFile, opening
 from forewarn.sources.formats.grids import DELIMITERS, GRID_SUFFIXES, read_grids
 from forewarn.sources.formats.units import FOREIGN, SUFFIXES, scaled, stated_unit
@@ -21,6 +28,7 @@ logger = logging.getLogger(__name__)
 
 Known: TypeAlias = Iterable[str] | pd.DataFrame
 MAX_MEGABYTES = 20
+UNTITLED = r"^column \d+$"
 _CODE_TITLE = (
     r"(?i)(?:(?:ts|stock|security|firm|company)[ _]?)?codes?|firm[ _]?id|stkcd|symbol|ticker"
     r"|(?:证券|股票|公司|A股|成分券)?代码"
@@ -37,6 +45,13 @@ _ABROAD = r"(?i)港|美|hk|usd|^us$|nyse|nasdaq"
 _CONNECT = r"(?i)(?:沪|深|沪深|陆)港通|(?:shanghai|shenzhen|sh|sz)\W*(?:hk|hong kong)"
 # Bloomberg's markets whose tickers are numbers, as in 2 HK and 000660 KS Equity.
 _OTHER_MARKET = r"(?i:HK|H[12]|K[SQP]|J[PT]|TT|MK|I[NB]|AB)"
+# How brokers and Bloomberg call the exchanges, besides their marks.
+_EXCHANGES = {
+    "SSE": rf"(?i)\b(?:{MARKS['SSE']}|CG|shanghai)\b|沪|上[海交证]",
+    "SZSE": rf"(?i)\b(?:{MARKS['SZSE']}|CS|shenzhen)\b|深",
+    "BSE": rf"(?i)\b(?:{MARKS['BSE']}|beijing)\b|京|北[交证]",
+}
+_MARK = rf"(?i:{MARK}|CG|CS)"
 _LIST_TITLE = r"(?i)组合|持仓|自选|名单|清单|股票|样本|holding|portfolio|list|stock|firm|sample"
 _NOT_A_HOLDING = (
     r"(?i)(?:[合总小共] ?计|汇总|(?:grand |sub)?total)[:：]?$"
@@ -73,8 +88,11 @@ class _Holdings:
         if cell in self.known:
             return cell
         first, *rest = re.split(_SEPARATORS, cell)
-        if self.a_share and rest and re.fullmatch(_OTHER_MARKET, rest[0]):
-            return cell
+        if self.a_share and rest:
+            if re.fullmatch(_OTHER_MARKET, rest[0]):
+                return cell
+            if re.fullmatch(_MARK, first) or re.fullmatch(_MARK, rest[0]):
+                first = f"{first} {rest[0]}".upper().replace("CG", "SH").replace("CS", "SZ")
         code = stock_code(first) if self.a_share else first
         return code if code in self.known else self.new_codes.get(code, cell)
 
@@ -103,6 +121,9 @@ class _Holdings:
         cells = grid.stack().dropna().astype("str")
         words = cells.where(cells.isin(self.known), cells.str.split(_SEPARATORS)).explode()
         words = words[words != ""].astype("str").reset_index(drop=True)
+        if self.a_share and (is_mark := words.str.fullmatch(_MARK)).any():
+            opens = is_mark.shift(fill_value=False) if is_mark.iloc[0] else is_mark
+            words = words.groupby((~opens).cumsum()).agg(" ".join)
         in_full = words.isin(self.known) | words.str.fullmatch(rf".*\d{{6}}.*|{_HONG_KONG}")
         if len(grid) == 1:
             in_full |= words.str.fullmatch(_TICKER)
@@ -131,18 +152,38 @@ class _Holdings:
         codes = self.spelled(rows[column])
         first_cell = rows.bfill(axis=1).iloc[:, 0]
         aside = first_cell.str.match(_NOT_A_HOLDING) | codes.str.fullmatch(_CODE_TITLE)
+        aside |= (rows.isna() | rows.isin(MISSING)).all(axis=1)
         kept = codes.isin(self.known) | ~aside
         own = rows[kept].drop(columns=column).dropna(axis=1, how="all")
         own.columns = _distinct([header.dropna().get(at, f"column {at + 1}") for at in own])
-        known = codes[kept].isin(self.known)
-        if self.a_share:
-            in_full = rows.loc[kept, column].str.contains(r"\d{6}")
-            # Excel turns Hong Kong's 00700 into 700, so only such a column tells it from 000700.
-            for title in (title for title in own if re.fullmatch(_MARKET_TITLE, title)):
-                northbound = own[title].str.contains(_CONNECT) & in_full
-                known &= northbound | ~own[title].str.contains(_ABROAD)
-        firm_id = codes[kept].where(known, rows[column].str.lstrip("'"))
+        codes, written = codes[kept], rows.loc[kept, column].str.lstrip("'")
+        known = codes.isin(self.known)
+        for market in _markets(own) if self.a_share else ():
+            elsewhere = known & _is_elsewhere(codes, written, market)
+            # Alone, these digits would pass for the firm's code wherever they are looked up.
+            written = written.mask(elsewhere & written.isin(self.known), written + " " + market)
+            known &= ~elsewhere
+        firm_id = codes.where(known, written)
         return pd.concat([firm_id.rename("firm_id"), known.rename("known"), own], axis=1)
+
+
+def _markets(own: pd.DataFrame) -> list[pd.Series]:
+    """The columns that say where each holding is traded, by their title or by their marks."""
+    titled = [title for title in own if re.fullmatch(_MARKET_TITLE, title)]
+    marks = [own[title].where(own[title].str.fullmatch(_MARK)) for title in own]
+    return [*(own[title] for title in titled), *(cells for cells in marks if cells.notna().any())]
+
+
+def _is_elsewhere(codes: pd.Series, written: pd.Series, market: pd.Series) -> pd.Series:
+    """Whether the market is not that of the A-share with these digits."""
+    # Excel turns Hong Kong's 00700 into 700, so only such a column tells it from 000700.
+    northbound = market.str.contains(_CONNECT) & written.str.contains(r"\d{6}")
+    named = pd.DataFrame({name: market.str.contains(words) for name, words in _EXCHANGES.items()})
+    exchange = listing_place(codes)["exchange"]
+    at_home = pd.concat([named[name] & exchange.eq(name) for name in named], axis=1).any(axis=1)
+    # A bare 地点 may be where the firm has its seat.
+    other = named.any(axis=1) & ~at_home & (market.name not in ("地", "地点"))
+    return ~northbound & (market.str.contains(_ABROAD) | other)
 
 
 def _is_title(row: pd.Series, column: int, width: int) -> bool:
@@ -187,6 +228,16 @@ def _size(holdings: pd.DataFrame, grid: pd.DataFrame) -> _Size | None:
     return _Size(title, foreign[0].upper() if foreign else "money", power)
 
 
+def _refuse_split_amounts(own: pd.DataFrame, title: str) -> None:
+    """1,234.5 without quotes is two cells, and pushes its row beyond the titles."""
+    following = own.iloc[:, list(own).index(title) + 1 :]
+    if len(following.columns):
+        too_long = following.filter(regex=UNTITLED).notna().any(axis=1)
+        split = own[title].str.fullmatch(r"-?\d{1,3}") & too_long
+        split &= following.iloc[:, 0].str.fullmatch(r"\d{3}(?:\.\d+)?")
+        reject(split, own[title], "runs on into the next cell. Write amounts without commas.")
+
+
 def _with_position(
     sheet: str, holdings: pd.DataFrame, size: _Size | None, power: int
 ) -> pd.DataFrame:
@@ -202,6 +253,7 @@ def _with_position(
     if size:
         cells = own[size.title]
         try:
+            _refuse_split_amounts(own, size.title)
             position = numbers(cells, decimal_mark([cells]) or ".", size.power)
         except CellError as error:
             raise ForewarnError(f"{sheet}, row {error.row}, column {size.title}: {error}") from None

@@ -20,31 +20,64 @@ A_SHARE = "|".join(BOARDS.values())
 # A large simulated market outgrows the ranges, and goes round them again as 600000S1 and so on.
 SIMULATED_A_SHARE = rf"(?:{A_SHARE})(?:S\d+)?"
 B_SHARE = r"(?:900|20\d)\d{3}"
-_SHANGHAI = "SH|SS|SSE|SHSE|XSHG"
-_EXCHANGE = f"{_SHANGHAI}|SZ|SZSE|XSHE|BJ|BSE|BJSE"
+MARKS = {"SSE": "SH|SS|SSE|SHSE|XSHG", "SZSE": "SZ|SZSE|XSHE", "BSE": "BJ|BSE|BJSE"}
+MARK = "|".join(MARKS.values())
+_MARKED = rf"(?:(?<![A-Z])({MARK})[-.:_ ]?)?(?<!\d)(%s)(?!\d)(?:[-._ ]?({MARK})(?![A-Z]))?"
 # The apostrophe is how some downloads keep Excel from stripping the zeros.
-_WRITTEN = re.compile(rf"'?(?:({_EXCHANGE})[.:]?)?(\d{{6}}|[1-9]\d{{0,4}})(?:\.({_EXCHANGE}))?")
+_WRITTEN = re.compile("'?" + _MARKED % r"\d{6}|[1-9]\d{0,4}")
+_IN_A_NAME = re.compile(_MARKED % r"\d{6}")
+# Under Shanghai's mark, these are its indexes and the terminals' indexes of sectors.
+_SHANGHAI_INDEX = r"(?:000|88\d)\d{3}"
+
+
+def _exchange_of(code: str) -> str | None:
+    return next((place[0] for place, codes in BOARDS.items() if re.fullmatch(codes, code)), None)
+
+
+def _parts(text: str) -> tuple[str, str]:
+    """The mark, if any, and the six digits. Both are empty for what is no code."""
+    match = _WRITTEN.fullmatch(unicodedata.normalize("NFKC", text).upper())
+    return (match[1] or match[3] or "", match[2].zfill(6)) if match else ("", "")
 
 
 def stock_code(text: str) -> str:
     """Six digits, however the code was written. Anything else is returned as it is.
 
-    A spreadsheet strips all of a code's leading zeros or none, so 00700 is Hong Kong's. In
-    Shanghai, codes that begin with 000 are indexes.
+    A spreadsheet strips all of a code's leading zeros or none, so 00700 is Hong Kong's. A firm's
+    digits under another exchange's mark are not that firm.
 
     >>> [stock_code(code) for code in ("1", "002594.XSHE", "sh.600000", "SH600519")]
     ['000001', '002594', '600000', '600519']
-    >>> [stock_code(code) for code in ("00700", "000001.SH", "T00018")]
-    ['00700', '000001.SH', 'T00018']
+    >>> [stock_code(code) for code in ("00700", "000001.SH", "sz600519", "T00018")]
+    ['00700', '000001.SH', 'sz600519', 'T00018']
     """
     if len(text) == 6 and text.isascii() and text.isdigit():
         return text
-    match = _WRITTEN.fullmatch(unicodedata.normalize("NFKC", text).upper())
-    if not match:
+    mark, code = _parts(text)
+    if mark and (exchange := _exchange_of(code)) and not re.fullmatch(MARKS[exchange], mark):
         return text
-    exchange, code = match[1] or match[3] or "", match[2].zfill(6)
-    is_index = code.startswith("000") and re.fullmatch(_SHANGHAI, exchange)
-    return text if is_index else code
+    return code or text
+
+
+def is_mismarked(text: str) -> bool:
+    """Whether a code names nothing, so that either its mark or its digits are a mistake.
+
+    >>> [is_mismarked(code) for code in ("600519.SZ", "600519.SH", "000001.SH", "00700")]
+    [True, False, False, False]
+    """
+    mark, code = _parts(text)
+    is_index = re.fullmatch(MARKS["SSE"], mark) and re.fullmatch(_SHANGHAI_INDEX, code)
+    return bool(mark) and not is_index and stock_code(text) != code
+
+
+def codes_in(name: str) -> list[str]:
+    """The six-digit codes in a name or a title, each as ``stock_code`` reads it with its mark.
+
+    >>> codes_in("cash000001"), codes_in("lrb_sh000001.csv"), codes_in("600519.SH_20191231")
+    (['000001'], ['SH000001'], ['600519'])
+    """
+    found = _IN_A_NAME.finditer(unicodedata.normalize("NFKC", name).upper())
+    return [stock_code(match[0]) for match in found]
 
 
 def among(firm_id: pd.Series, others: Collection[str]) -> pd.Series:

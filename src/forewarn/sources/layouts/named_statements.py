@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from forewarn.errors import ForewarnError
-from forewarn.sources.codes import A_SHARE
+from forewarn.sources.codes import A_SHARE, codes_in
 from forewarn.sources.config import SourceConfig
 from forewarn.sources.formats import cells
 from forewarn.sources.formats.sheets import Sheet
@@ -121,8 +121,8 @@ def _firm(sheet: Sheet, at: int) -> str | None:
     above = " ".join(str(cell) for row in sheet.top[:at] for cell in row)
     title, file, *folders = sheet.places
     for place in (title, file, above, *folders):
-        six_digits = set(re.findall(r"(?<!\d)\d{6}(?!\d)", place))
-        if codes := {code for code in six_digits if re.fullmatch(A_SHARE, code)}:
+        # A code under the wrong mark stays as it is written, for screening to judge.
+        if codes := {code for code in codes_in(place) if re.search(A_SHARE, code)}:
             return codes.pop() if len(codes) == 1 else None
     return None
 
