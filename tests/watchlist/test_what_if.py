@@ -113,3 +113,33 @@ def test_the_library_takes_a_firms_ticker():
     study, firm = study_of(until(TRAINED_ON)), april().iloc[-1]
     answer = model().what_if(study, firm["ticker"], {"revenue": "-30%"})
     assert answer["firm_id"].tolist() == [firm.name] * 2
+
+
+def from_file(folder, text):
+    (folder / "changes.csv").write_text(text, encoding="utf-8")
+    return read_changes(folder / "changes.csv", pd.DataFrame({"firm_id": ["000001"]}))
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("1;cash;-1.500\n1;revenue;-30,5%", [(-1500, False), (-0.305, True)]),
+        ("1;cash;(1,500.5)\n1;revenue;(30%)", [(-1500.5, False), (-0.3, True)]),
+    ],
+)
+def test_changes_follow_the_files_notation(tmp_path, rows, expected):
+    assert [change[2:] for change in from_file(tmp_path, f"code;item;change\n{rows}")] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("单位：万元\ncode,item,change\n1,cash,-1500", "states a unit .* '单位：万元'"),
+        ("code,item,change,unit\n1,cash,-30,%", "states a unit .* '%'"),
+        ("code,item,change\n1,cash,-5\n,revenue,-3%", "row 3 lacks its code"),
+        ("code,item,change,Change\n1,cash,-5,3", "once each"),
+    ],
+)
+def test_an_unclear_file_of_changes_is_refused(tmp_path, text, message):
+    with pytest.raises(ForewarnError, match=message):
+        from_file(tmp_path, text)

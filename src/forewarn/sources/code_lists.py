@@ -261,10 +261,10 @@ def _with_position(
     return holdings
 
 
-def _sheets(
+def read_holdings(
     path: Path, known_ids: Known
 ) -> tuple[dict[str, pd.DataFrame], dict[str, pd.DataFrame]]:
-    """The holdings on each sheet that has any, and each sheet's cells."""
+    """The holdings on each sheet that has any, as text by row number, and each sheet's cells."""
     file, finder = RawFile(str(path), path.read_bytes), _Holdings(str(path), known_ids)
     if not path.is_file():
         raise ForewarnError(f"The list of firms {path} is not a file. Check the path.")
@@ -306,7 +306,7 @@ def read_portfolio(path: Path | str, known_ids: Known) -> pd.DataFrame:
         titled as a market value, an amount or a weight, and is in that column's unit, or in yuan
         where the sheets' units differ. The file's other columns follow under their own titles.
     """
-    sheets, grids = _sheets(Path(path), known_ids)
+    sheets, grids = read_holdings(Path(path), known_ids)
     sizes = {name: size for name, rows in sheets.items() if (size := _size(rows, grids[name]))}
     if len({size.measure for size in sizes.values()}) > 1:
         titles = " and ".join(dict.fromkeys(size.title for size in sizes.values()))
@@ -322,7 +322,7 @@ def read_portfolio(path: Path | str, known_ids: Known) -> pd.DataFrame:
 
 def read_firm_codes(path: Path | str, known_ids: Known) -> list[str]:
     """The distinct codes of ``read_portfolio``. Those that are not known are also logged."""
-    sheets, _ = _sheets(Path(path), known_ids)
+    sheets, _ = read_holdings(Path(path), known_ids)
     table = pd.concat(rows[["firm_id", "known"]] for rows in sheets.values())
     table = table.dropna().drop_duplicates("firm_id")
     if unknown := table.loc[~table["known"], "firm_id"].tolist():

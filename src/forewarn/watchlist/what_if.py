@@ -13,8 +13,9 @@ import pandas as pd
 from forewarn.errors import ForewarnError
 from forewarn.indicators import INDICATORS
 from forewarn.indicators.reports import with_identities
-from forewarn.sources.code_lists import read_portfolio
-from forewarn.sources.formats.cells import CellError, numbers
+from forewarn.sources.code_lists import UNTITLED, read_holdings
+from forewarn.sources.formats.cells import CellError, decimal_mark, numbers
+from forewarn.sources.formats.units import stated_unit
 from forewarn.tables import BALANCE_ITEMS, Market
 
 _PROFITS = (
@@ -50,7 +51,7 @@ class Change(NamedTuple):
     relative: bool
 
 
-def parse_change(firm_id: str, item: object, by: object) -> Change:
+def parse_change(firm_id: str, item: object, by: object, decimal: str = ".") -> Change:
     """
     >>> parse_change("000001", "Revenue", "-30%")
     Change(firm_id='000001', item='revenue', by=-0.3, relative=True)
@@ -63,10 +64,10 @@ def parse_change(firm_id: str, item: object, by: object) -> Change:
             + (f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(CHANGEABLE)}.")
         )
     try:
-        number = float(numbers(pd.Series([text.removesuffix("%")]), ".").iloc[0])
+        number = float(numbers(pd.Series([text.replace("%", "")]), decimal).iloc[0])
     except CellError:
         number = np.nan
-    relative = text.endswith("%")
+    relative = "%" in text
     if not np.isfinite(number):
         raise ForewarnError(
             f"The what-if for {firm_id} changes {name} by '{by}'. Give an amount, as -200000000, "
@@ -77,16 +78,38 @@ def parse_change(firm_id: str, item: object, by: object) -> Change:
 
 def read_changes(path: Path, firms: pd.DataFrame) -> list[Change]:
     """From a csv or Excel file with the columns ``code``, ``item`` and ``change``."""
-    table = read_portfolio(path, firms).rename(columns=lambda title: title.strip().lower())
-    if not {"item", "change"} <= set(table):
-        raise ForewarnError(f"The what-if file {path} needs the columns code, item and change.")
-    untitled = table.filter(regex=r"^column \d+$").dropna(how="all")
+    sheets, grids = read_holdings(path, firms)
+    return [change for name, rows in sheets.items() for change in _changes(name, rows, grids[name])]
+
+
+def _changes(sheet: str, rows: pd.DataFrame, grid: pd.DataFrame) -> list[Change]:
+    table = rows.rename(columns=str.lower)
+    if sorted(table.columns[table.columns.isin(["item", "change"])]) != ["change", "item"]:
+        raise ForewarnError(
+            f"The what-if file {sheet} needs the columns code, item and change, once each and "
+            "filled in."
+        )
+    untitled = table.filter(regex=UNTITLED).dropna(how="all")
     if len(untitled):
         raise ForewarnError(
-            f"In the what-if file {path}, the row of {table.at[untitled.index[0], 'firm_id']} has "
+            f"In the what-if file {sheet}, the row of {table.at[untitled.index[0], 'firm_id']} has "
             "more cells than there are titles. Write amounts without commas, as -200000000."
         )
-    return [parse_change(*row) for row in table[["firm_id", "item", "change"]].to_numpy()]
+    # Amounts and percentages share a column, so a unit for the whole of it cannot be applied.
+    for cell in grid.stack().dropna():
+        if cell not in rows.columns and stated_unit(cell):
+            raise ForewarnError(
+                f"The what-if file {sheet} states a unit apart from its changes, in '{cell}'. "
+                "Delete that, and write each change in full, as -15000000, -1500万 or -30%."
+            )
+    table = table[["firm_id", "item", "change"]]
+    if (lacking := table.isna().any(axis=1)).any():
+        raise ForewarnError(
+            f"In the what-if file {sheet}, row {lacking.idxmax()} lacks its code, item or change. "
+            "Fill it in or delete the row."
+        )
+    decimal = decimal_mark([table["change"]]) or "."
+    return [parse_change(firm, item, by, decimal) for firm, item, by in table.to_numpy()]
 
 
 def _entries(item: str, amount: float, report: Mapping[str, float]) -> Counter[str]:
