@@ -351,3 +351,18 @@ def test_a_signal_beside_a_panel_of_other_firms(tmp_path):
     )
     signals = read_market(tmp_path, config).signals
     assert signals[["firm_id", "date"]].to_numpy().tolist() == [["7", pd.Timestamp("2019-05-06")]]
+
+
+def test_a_month_that_lost_its_zero_is_refused(folder):
+    write(folder, "prices.csv", "Stkcd,Trdmnt,Mclsprc\n1,2019.09,3\n1,2019.1,4")
+    with pytest.raises(ForewarnError, match=r"row 3, column Trdmnt: .* January or October"):
+        read_market(folder)
+
+
+def test_appended_downloads_may_repeat_their_header_but_not_reorder_it(folder):
+    first = "ts_code,trade_date,close,total_mv\n000001.SZ,20191129,10,5\n"
+    write(folder, "prices.csv", f"{first}\ufeff{first.replace('1129,10', '1231,8')}")
+    assert read_market(folder).prices["close"].tolist() == [10, 8]
+    write(folder, "prices.csv", first + first.replace("close,total_mv", "total_mv,close"))
+    with pytest.raises(ForewarnError, match="row 3"):
+        read_market(folder)

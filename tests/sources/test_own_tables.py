@@ -314,3 +314,15 @@ def test_a_countdown_is_no_feature_where_firms_outlive_their_event(tmp_path):
     rows = rows.assign(bad=(left == 0).astype(int), time=left, x=rows.index % 7)
     rows.to_csv(tmp_path / "panel.csv", index=False)
     assert list(read(tmp_path, NEXT_YEAR | {"event_timing": "same_year"}).ratios)[3:] == ["x"]
+
+
+@pytest.mark.parametrize(
+    ("firm", "listed"),
+    [("Müller AG", "Mu\u0308ller AG"), ("Acme Corp", "ACME  CORP"), ("001004", "1004")],
+)
+def test_an_event_reaches_its_firm_under_another_spelling(tmp_path, firm, listed):
+    write(tmp_path, "panel.csv", f"Company,FY,margin\n{firm},2001,1\nBrio,2001,2")
+    write(tmp_path, "events.csv", f"Company,day\n{listed},2002-06-15")
+    market = read(tmp_path, {"file": "events.csv", "firm": "Company", "event_date": "day"}, PANEL)
+    assert events(market) == [(firm, "2002-06-15", "designated")]
+    assert set(market.firms["firm_id"]) == {firm, "Brio"}

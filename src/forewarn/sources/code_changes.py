@@ -1,5 +1,7 @@
 """One code for each firm, where the folder's tables know it by several."""
 
+import unicodedata
+
 import pandas as pd
 
 from forewarn.errors import ForewarnError
@@ -14,7 +16,7 @@ GVKEY_DIGITS = 6
 def with_one_code(tables: Tables) -> tuple[Tables, dict[str, str]]:
     """Old codes become the new ones of a table of changes, and gvkeys get their zeros back.
 
-    Also gives the new code of each old one.
+    Outside China, spellings of one firm become one. Also gives the new code of each old one.
     """
     changes = with_role(tables, Role.CODE_CHANGES)
     latest = _latest_codes(pd.concat(changes.values())) if changes else {}
@@ -24,6 +26,8 @@ def with_one_code(tables: Tables) -> tuple[Tables, dict[str, str]]:
             tables[layout] = _recoded(tables[layout], latest)
         if compustat.ANNUAL in tables:
             tables[layout] = _padded(tables[layout])
+    if not any(layout.a_share and layout.role is not Role.DOCUMENTS for layout in tables):
+        tables |= _spelled_alike(tables)
     return tables, latest
 
 
@@ -39,6 +43,21 @@ def with_former_codes(firms: pd.DataFrame, new_codes: dict[str, str]) -> pd.Data
 def _padded(rows: pd.DataFrame) -> pd.DataFrame:
     code = rows["firm_id"].str
     return rows.assign(firm_id=code.zfill(GVKEY_DIGITS).where(code.isdigit(), rows["firm_id"]))
+
+
+def _spelled_alike(tables: Tables) -> Tables:
+    """Each firm as the panels first write it. Under another spelling, its event would be lost."""
+    first: dict[str, str] = {}
+
+    def spelling(firm: str) -> str:
+        plain = " ".join(unicodedata.normalize("NFKC", firm).casefold().split())
+        return first.setdefault(plain.lstrip("0") if plain.isdigit() else plain, firm)
+
+    return {
+        layout: rows.assign(firm_id=map_distinct(rows["firm_id"], spelling, "str"))
+        for layout, rows in (with_role(tables, Role.PANEL) | tables).items()
+        if "firm_id" in rows
+    }
 
 
 def _latest_codes(changes: pd.DataFrame) -> dict[str, str]:

@@ -96,7 +96,7 @@ def _read(sheet: Sheet, at: int, found: dict[Layout, Fields], config: SourceConf
     wanted = {i for fields in found.values() for positions in fields.values() for i in positions}
     everything = sheet.cells(at, sorted(wanted))
     firm = next((fields["firm_id"][0] for fields in found.values() if "firm_id" in fields), None)
-    body, labels = _without_notes(everything, firm)
+    body, labels = _without_notes(_without_headers(everything, titles), firm)
     body = body.infer_objects()
     prose = {at for fields in found.values() for at in fields.get("text", [])}
     decimal = config.decimal or cells.decimal_mark(body[at] for at in body if at not in prose)
@@ -168,6 +168,14 @@ def _with_own(layout: Layout, fields: Fields, titles: list[str]) -> Fields:
             is_term = bool(ends) and min(ends) <= at <= max(ends)
             own.setdefault(OWN + TERM * is_term + title, []).append(at)
     return {name: at for name, at in fields.items() if not name.startswith(OWN)} | own
+
+
+def _without_headers(body: pd.DataFrame, titles: list[str]) -> pd.DataFrame:
+    """Downloads appended to one file repeat its header. One in another order is no repeat."""
+    repeats = body
+    for at in body:
+        repeats = repeats[repeats[at].isin([titles[at], f"\ufeff{titles[at]}"])]
+    return body.drop(index=repeats.index) if 0 < len(repeats) < len(body) else body
 
 
 def _without_notes(body: pd.DataFrame, firm: int | None) -> tuple[pd.DataFrame, pd.DataFrame]:

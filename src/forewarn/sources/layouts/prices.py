@@ -17,7 +17,11 @@ def _months(raw: pd.Series, day_first: bool | None) -> pd.Series:
     # Each month is read once: a market has it for thousands of firms.
     positions, _ = pd.factorize(raw, use_na_sentinel=False)
     index, raw = raw.index, raw[~pd.Index(positions).duplicated()]
-    text = cells.texts(raw).str.replace(r"^(\d{4})\D?(\d\d?)月?$", r"\1-\2-01", regex=True)
+    text = cells.texts(raw)
+    # A spreadsheet takes 2020.10 for a number, and drops its zero.
+    unclear = text.str.fullmatch(r"\d{4}\.1")
+    cells.reject(unclear, raw, "could be January or October. Write it as 2020-10.")
+    text = text.str.replace(r"^(\d{4})\D?(\d\d?)月?$", r"\1-\2-01", regex=True)
     cells.reject(text.str.fullmatch(r"\d{4}"), raw, "is not a month. Write it as 2020-12.")
     # What Excel makes of 2020-12 when it saves a csv file.
     short = pd.to_datetime(text.where(text.str.len() == 6), format="%b-%y", errors="coerce")
