@@ -1,6 +1,5 @@
 import pytest
 
-from forewarn.errors import ForewarnError
 from forewarn.sources import read_market
 from forewarn.sources.annual_reports import parse_name
 from tests.sources.markets import dropped, write
@@ -30,20 +29,12 @@ def test_an_index_in_a_name_is_no_firm(tmp_path, name):
         ("600519.SH_2019.pdf", "600519"),
     ],
 )
-def test_a_report_is_a_firms_only_under_its_own_mark(name, firm):
+def test_a_report_under_an_indexs_code_is_no_firms(name, firm):
     assert parse_name(name).firm_id == firm
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("sz600519.csv", STATEMENT),
-        ("st.csv", "Stkcd,Chgtype,Execudt\n000651,AB,2020-05-06\n600519.SZ,AB,2020-05-06"),
-        ("list.csv", "ts_code,list_date\n000001.BJ,19910403"),
-    ],
-)
-def test_a_mark_that_contradicts_the_digits_is_refused(tmp_path, name, text):
-    write(tmp_path, "000651.csv", STATEMENT)
-    write(tmp_path, name, text)
-    with pytest.raises(ForewarnError, match=f"{name}, row .* contradicts its digits"):
-        read_market(tmp_path)
+def test_a_wrong_mark_loses_no_event_where_the_digits_can_mean_only_one_firm(tmp_path):
+    write(tmp_path, "sz600519.csv", STATEMENT)
+    write(tmp_path, "st.csv", "Stkcd,Chgtype,Execudt\n600519.SZ,AB,2020-05-06")
+    market = read_market(tmp_path)
+    assert market.statements["firm_id"].tolist() == market.events["firm_id"].tolist() == ["600519"]

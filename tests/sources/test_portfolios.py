@@ -139,23 +139,23 @@ def test_the_positions_of_several_sheets_share_one_unit(tmp_path, other, positio
 @pytest.mark.parametrize(
     "text",
     [
-        "sh000001\n600000.SH\n002594.BJ",
-        "000001 SH\n600000 SH\n002594 BJ",
-        "000001 SH, 600000 SH, 002594 BJ",
-        "SH 000001\nSH 600000\nBJ 002594",
-        "code,name\n000001 CG Equity,a\n600000 CG Equity,b\nSH 002594,c",
-        "000001,指数,SH\n600000,浦发,SH\n002594,甲,BJ",
-        "代码,交易所\n000001,上交所\n600000,沪深A股\n002594,北交所",
-        "code,exchange\n000001,XSHG\n600000,Shanghai\n002594,HK",
+        "sh000001\n600000.SH\n000700.SZ",
+        "000001 SH\n600000 SH\n000700 SZ",
+        "000001 SH, 600000 SH, 000700 SZ",
+        "SH 000001\nSH 600000\nSZ 000700",
+        "code,name\n000001 CG Equity,a\n600000 CG Equity,b\n000700 CS Equity,c",
+        "000001,指数,SH\n600000,浦发,SH\n000700,甲,SZ",
+        "代码,交易所\n000001,上交所\n600000,上交所\n000700,沪深A股",
+        "code,exchange\n000001,XSHG\n600000,Shanghai\n000700,XSHE",
     ],
 )
-def test_a_code_is_not_a_firm_on_another_exchange(tmp_path, text):
-    assert read(tmp_path, text)["known"].tolist() == [False, True, False]
-    assert set(read_firm_codes(tmp_path / "holdings.csv", KNOWN)) & set(KNOWN) == {"600000"}
+def test_an_index_of_shanghai_is_not_the_firm_with_its_digits(tmp_path, text):
+    assert read(tmp_path, text)["known"].tolist() == [False, True, True]
+    assert "000001" not in read_firm_codes(tmp_path / "holdings.csv", KNOWN)
 
 
 def test_a_firms_seat_is_not_its_exchange(tmp_path):
-    assert read(tmp_path, "代码,地点\n600000,北京")["known"].all()
+    assert read(tmp_path, "代码,地点\n000001,上海")["known"].all()
 
 
 def test_a_row_of_dashes_is_no_holding(tmp_path):

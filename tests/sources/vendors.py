@@ -67,14 +67,6 @@ def by_firm(table, vendor):
             yield firm, statement, reports.droplevel("firm")
 
 
-def mark(firm):
-    return {"6": "SH", "9": "BJ"}.get(firm[0], "SZ")
-
-
-def ticker(firm):
-    return f"{firm}.{mark(firm)}"
-
-
 def compact(ends):
     return ends.str.replace("-", "")
 
@@ -117,9 +109,7 @@ def sina_akshare(table):
         group = reports.assign(币种="CNY", 类型="合并期末", 更新日期="2024-04-30T18:00:00")
         both = pd.concat([group, (reports / 2).assign(类型="母公司期末")])
         both.insert(0, "报告日", compact(both.index))
-        files[f"{mark(firm).lower()}{firm}_{statement}.csv"] = (
-            both.reset_index(drop=True).to_csv().encode()
-        )
+        files[f"sz{firm}_{statement}.csv"] = both.reset_index(drop=True).to_csv().encode()
     return files
 
 
@@ -142,7 +132,7 @@ def wind(table):
     ]
     wide[wide.columns[-1].replace("合并", "母公司")] = 1.0
     wide["上市日期"] = "2010-01-04"
-    wide = wide.rename(index=ticker).rename_axis("证券代码").reset_index()
+    wide = wide.rename(index="{}.SZ".format).rename_axis("证券代码").reset_index()
     footer = pd.DataFrame({"证券代码": [None, "数据来源：Wind"]})
     return {"全部A股.xlsx": xlsx(pd.concat([wide, footer]))}
 
@@ -172,7 +162,7 @@ def tushare(table):
             (first + 2).assign(report_type=6, update_flag=0),
         ]
         rows = pd.concat(versions).rename_axis(["ts_code", "end_date"]).reset_index()
-        rows = rows.assign(ts_code=rows["ts_code"].map(ticker), end_date=compact(rows["end_date"]))
+        rows = rows.assign(ts_code=rows["ts_code"] + ".SZ", end_date=compact(rows["end_date"]))
         files[f"{name}.csv"] = csv(rows)
     return files
 

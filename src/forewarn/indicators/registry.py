@@ -21,7 +21,7 @@ GROUPS = {
     "per_share": ("Per share", "每股指标"),
     "cash": ("Cash", "现金流"),
     "quality": ("Earnings quality", "盈余质量"),
-    "interim": ("Interim reports", "季度报告"),
+    "interim": ("Latest results", "最新业绩"),
     "triggers": ("Exchange triggers", "风险警示标准"),
     "profile": ("Profile", "公司特征"),
     "innovation": ("Innovation", "创新能力"),

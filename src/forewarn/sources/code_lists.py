@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import pandas as pd
 
 from forewarn.errors import ForewarnError
-from forewarn.sources.codes import A_SHARE, MARK, MARKS, listing_place, stock_code
+from forewarn.sources.codes import A_SHARE, MARK, SHANGHAI_INDEX, SHANGHAI_MARK, stock_code
 from forewarn.sources.formats.cells import (
     MISSING,
     CellError,
@@ -45,12 +45,8 @@ _ABROAD = r"(?i)港|美|hk|usd|^us$|nyse|nasdaq"
 _CONNECT = r"(?i)(?:沪|深|沪深|陆)港通|(?:shanghai|shenzhen|sh|sz)\W*(?:hk|hong kong)"
 # Bloomberg's markets whose tickers are numbers, as in 2 HK and 000660 KS Equity.
 _OTHER_MARKET = r"(?i:HK|H[12]|K[SQP]|J[PT]|TT|MK|I[NB]|AB)"
-# How brokers and Bloomberg call the exchanges, besides their marks.
-_EXCHANGES = {
-    "SSE": rf"(?i)\b(?:{MARKS['SSE']}|CG|shanghai)\b|沪|上[海交证]",
-    "SZSE": rf"(?i)\b(?:{MARKS['SZSE']}|CS|shenzhen)\b|深",
-    "BSE": rf"(?i)\b(?:{MARKS['BSE']}|beijing)\b|京|北[交证]",
-}
+# CG and CS are Bloomberg's marks. 沪深 names both exchanges.
+_SHANGHAI = rf"(?i)\b(?:{SHANGHAI_MARK}|CG|shanghai)\b|沪(?!深)|上[海交证]"
 _MARK = rf"(?i:{MARK}|CG|CS)"
 _LIST_TITLE = r"(?i)组合|持仓|自选|名单|清单|股票|样本|holding|portfolio|list|stock|firm|sample"
 _NOT_A_HOLDING = (
@@ -178,12 +174,10 @@ def _is_elsewhere(codes: pd.Series, written: pd.Series, market: pd.Series) -> pd
     """Whether the market is not that of the A-share with these digits."""
     # Excel turns Hong Kong's 00700 into 700, so only such a column tells it from 000700.
     northbound = market.str.contains(_CONNECT) & written.str.contains(r"\d{6}")
-    named = pd.DataFrame({name: market.str.contains(words) for name, words in _EXCHANGES.items()})
-    exchange = listing_place(codes)["exchange"]
-    at_home = pd.concat([named[name] & exchange.eq(name) for name in named], axis=1).any(axis=1)
     # A bare 地点 may be where the firm has its seat.
-    other = named.any(axis=1) & ~at_home & (market.name not in ("地", "地点"))
-    return ~northbound & (market.str.contains(_ABROAD) | other)
+    in_shanghai = market.str.contains(_SHANGHAI) & (market.name not in ("地", "地点"))
+    is_index = in_shanghai & codes.str.fullmatch(SHANGHAI_INDEX)
+    return ~northbound & (market.str.contains(_ABROAD) | is_index)
 
 
 def _is_title(row: pd.Series, column: int, width: int) -> bool:

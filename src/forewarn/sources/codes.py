@@ -20,54 +20,35 @@ A_SHARE = "|".join(BOARDS.values())
 # A large simulated market outgrows the ranges, and goes round them again as 600000S1 and so on.
 SIMULATED_A_SHARE = rf"(?:{A_SHARE})(?:S\d+)?"
 B_SHARE = r"(?:900|20\d)\d{3}"
-MARKS = {"SSE": "SH|SS|SSE|SHSE|XSHG", "SZSE": "SZ|SZSE|XSHE", "BSE": "BJ|BSE|BJSE"}
-MARK = "|".join(MARKS.values())
+SHANGHAI_MARK = "SH|SS|SSE|SHSE|XSHG"
+MARK = f"{SHANGHAI_MARK}|SZ|SZSE|XSHE|BJ|BSE|BJSE"
 _MARKED = rf"(?:(?<![A-Z])({MARK})[-.:_ ]?)?(?<!\d)(%s)(?!\d)(?:[-._ ]?({MARK})(?![A-Z]))?"
 # The apostrophe is how some downloads keep Excel from stripping the zeros.
 _WRITTEN = re.compile("'?" + _MARKED % r"\d{6}|[1-9]\d{0,4}")
 _IN_A_NAME = re.compile(_MARKED % r"\d{6}")
 # Under Shanghai's mark, these are its indexes and the terminals' indexes of sectors.
-_SHANGHAI_INDEX = r"(?:000|88\d)\d{3}"
-
-
-def _exchange_of(code: str) -> str | None:
-    return next((place[0] for place, codes in BOARDS.items() if re.fullmatch(codes, code)), None)
-
-
-def _parts(text: str) -> tuple[str, str]:
-    """The mark, if any, and the six digits. Both are empty for what is no code."""
-    match = _WRITTEN.fullmatch(unicodedata.normalize("NFKC", text).upper())
-    return (match[1] or match[3] or "", match[2].zfill(6)) if match else ("", "")
+SHANGHAI_INDEX = r"(?:000|88\d)\d{3}"
 
 
 def stock_code(text: str) -> str:
     """Six digits, however the code was written. Anything else is returned as it is.
 
-    A spreadsheet strips all of a code's leading zeros or none, so 00700 is Hong Kong's. A firm's
-    digits under another exchange's mark are not that firm.
+    A spreadsheet strips all of a code's leading zeros or none, so 00700 is Hong Kong's. Only
+    Shanghai's indexes share their digits with firms, so no other mark matters.
 
     >>> [stock_code(code) for code in ("1", "002594.XSHE", "sh.600000", "SH600519")]
     ['000001', '002594', '600000', '600519']
-    >>> [stock_code(code) for code in ("00700", "000001.SH", "sz600519", "T00018")]
-    ['00700', '000001.SH', 'sz600519', 'T00018']
+    >>> [stock_code(code) for code in ("00700", "000001.SH", "T00018")]
+    ['00700', '000001.SH', 'T00018']
     """
     if len(text) == 6 and text.isascii() and text.isdigit():
         return text
-    mark, code = _parts(text)
-    if mark and (exchange := _exchange_of(code)) and not re.fullmatch(MARKS[exchange], mark):
+    match = _WRITTEN.fullmatch(unicodedata.normalize("NFKC", text).upper())
+    if not match:
         return text
-    return code or text
-
-
-def is_mismarked(text: str) -> bool:
-    """Whether a code names nothing, so that either its mark or its digits are a mistake.
-
-    >>> [is_mismarked(code) for code in ("600519.SZ", "600519.SH", "000001.SH", "00700")]
-    [True, False, False, False]
-    """
-    mark, code = _parts(text)
-    is_index = re.fullmatch(MARKS["SSE"], mark) and re.fullmatch(_SHANGHAI_INDEX, code)
-    return bool(mark) and not is_index and stock_code(text) != code
+    mark, code = match[1] or match[3] or "", match[2].zfill(6)
+    is_index = re.fullmatch(SHANGHAI_MARK, mark) and re.fullmatch(SHANGHAI_INDEX, code)
+    return text if is_index else code
 
 
 def codes_in(name: str) -> list[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from forewarn.errors import ForewarnError
-from forewarn.sources.codes import B_SHARE, is_mismarked, stock_code
+from forewarn.sources.codes import B_SHARE, stock_code
 from forewarn.sources.layouts.layout import OWN, PERIOD, Layout, Role
 from forewarn.sources.layouts.own import as_one_year
 from forewarn.sources.placeholders import STATEMENTS, has_no_statement, with_zeros_blank
@@ -67,17 +67,9 @@ def _repeated(rows: pd.DataFrame) -> pd.Series:
 def _a_shares(name: str, rows: pd.DataFrame, codes: str, selection: Selection) -> pd.DataFrame:
     positions, written = pd.factorize(rows["firm_id"])
     code = written.map(stock_code).astype("str")
-    other = ~code.str.fullmatch(codes)
-    # To drop such a row could lose a firm's event, and leave it healthy.
-    if wrong := next(filter(is_mismarked, written[other]), None):
-        file, row = (rows["firm_id"] == wrong).idxmax()
-        raise ForewarnError(
-            f"{file}, row {row}: the exchange in the code {wrong} contradicts its digits. Correct "
-            "the one or the other, in the cell or in the name of the file or its folder."
-        )
     unwanted = {
         "B-share": code.str.fullmatch(B_SHARE)[positions],
-        "not an A-share code": other[positions],
+        "not an A-share code": ~code.str.fullmatch(codes)[positions],
     }
     return _without(name, rows.assign(firm_id=code.array.take(positions)), unwanted, selection)
 

@@ -121,7 +121,7 @@ def _firm(sheet: Sheet, at: int) -> str | None:
     above = " ".join(str(cell) for row in sheet.top[:at] for cell in row)
     title, file, *folders = sheet.places
     for place in (title, file, above, *folders):
-        # A code under the wrong mark stays as it is written, for screening to judge.
+        # An index keeps its mark, so that it is counted among the rows dropped.
         if codes := {code for code in codes_in(place) if re.search(A_SHARE, code)}:
             return codes.pop() if len(codes) == 1 else None
     return None
