@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import zipfile
 
 import pandas as pd
@@ -282,3 +284,20 @@ def test_documents_alone_and_a_damaged_pdf_are_refused(tmp_path):
     write(tmp_path, "000002_2019.pdf", "<html>Not found</html>")
     with pytest.raises(ForewarnError, match=r"000002_2019\.pdf cannot be read"):
         read_market(tmp_path)
+
+
+PEAK_WHILE_READING = """
+import pathlib, pyarrow
+from forewarn.sources import read_market
+
+read_market(pathlib.Path())
+print(pyarrow.default_memory_pool().max_memory())
+"""
+
+
+def test_a_corpus_is_not_copied_while_it_is_read(folder):
+    texts = [f"Report {number}. " + "Sales fell. " * 1000 for number in range(12_000)]
+    corpus = pd.DataFrame({"firm_id": "000001", "fiscal_year": 2019, "text": texts})
+    corpus.to_parquet(folder / "texts.parquet")
+    peak = subprocess.check_output([sys.executable, "-c", PEAK_WHILE_READING], cwd=folder)
+    assert 1 < int(peak) / sum(map(len, texts)) < 1.7

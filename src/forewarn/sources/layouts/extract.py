@@ -172,10 +172,12 @@ def _with_own(layout: Layout, fields: Fields, titles: list[str]) -> Fields:
 
 def _without_headers(body: pd.DataFrame, titles: list[str]) -> pd.DataFrame:
     """Downloads appended to one file repeat its header. One in another order is no repeat."""
-    repeats = body
+    repeats = pd.Series(True, body.index)
     for at in body:
-        repeats = repeats[repeats[at].isin([titles[at], f"\ufeff{titles[at]}"])]
-    return body.drop(index=repeats.index) if 0 < len(repeats) < len(body) else body
+        repeats &= body[at].isin([titles[at], f"\ufeff{titles[at]}"])
+        if not repeats.any():
+            return body
+    return body if repeats.all() else body[~repeats]
 
 
 def _without_notes(body: pd.DataFrame, firm: int | None) -> tuple[pd.DataFrame, pd.DataFrame]:
