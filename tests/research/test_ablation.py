@@ -11,7 +11,7 @@ from forewarn.features.imputer import PanelImputer
 from forewarn.features.inputs import FeatureConfig
 from forewarn.indicators import INDICATORS
 from forewarn.models.building import ModelConfig
-from forewarn.research.ablation import ablate
+from forewarn.research.ablation import ablate, gap_z
 from forewarn.research.config import AblationConfig
 from forewarn.research.paired import delong, finding, paired_differences
 from forewarn.research.variables import choose_variables
@@ -124,12 +124,31 @@ def test_noise_is_not_found_and_the_other_side_is_the_same(demo):
     assert (noise.differences["with"] != tone.differences["with"]).any()
 
 
-def test_a_gap_that_betrays_the_outcome_is_flagged_and_can_be_left_out(demo):
+def test_noise_gets_no_credit_for_gaps_that_betray_the_outcome(demo):
     gappy = {"x": lambda table: table["noise"].where(table["planted"] > 0.8)}
-    whole, known = (_ablate(demo, gappy, variables="x", rows=rows) for rows in ("all", "known"))
+    whole = _ablate(demo, gappy, variables="x", rows="all")
     assert whole.tests["finding"].item() == "helps"
     assert "ablation.rows=known" in whole.tables.exhibits[0].note
-    assert known.tests["finding"].item() == "unproven"
+    for variables in ("x", "x+noise"):
+        found = _ablate(demo, gappy, variables=variables)
+        assert found.tests["finding"].item() == "unproven"
+        assert "foretells the event by itself" in found.tables.exhibits[0].note
+
+
+def test_gaps_that_tell_nothing_cost_no_rows(demo):
+    gappy = {"x": lambda table: table["planted"].where(table["noise"] > 0)}
+    found, whole = _ablate(demo, gappy, variables="x"), _ablate(demo)
+    assert found.tests["rows"].item() == whole.tests["rows"].item()
+
+
+def test_mantel_and_haenszels_z_by_hand():
+    """In 2000 the two known rows of four hold both events, where one is expected, with a variance
+    of 2 * 2 * 2 * 2 / (16 * 3). Nothing is known in 2001, which so says nothing."""
+    rows = pd.DataFrame(
+        {"fiscal_year": [2000] * 4 + [2001] * 2, "known": [True] * 2 + [False] * 4}
+    ).assign(label=[1, 1, 0, 0, 1, 0])
+    assert gap_z(rows) == pytest.approx(3**0.5)
+    assert gap_z(rows.assign(known=True)) == 0
 
 
 def test_text_is_tested_as_a_whole(demo):

@@ -13,6 +13,7 @@ from forewarn.errors import ForewarnError
 from forewarn.evaluation.backtest import measured_folds
 from forewarn.evaluation.metrics import AlertConfig, FirmBootstrap
 from forewarn.evaluation.validation import backtest_rows, measurable
+from forewarn.features.signals import column_names
 from forewarn.indicators import INDICATORS, Indicator
 from forewarn.models import SingleScoreClassifier
 from forewarn.models.building import ModelConfig, build_estimator
@@ -30,6 +31,8 @@ from forewarn.watchlist.training import Trainer, model_inputs
 
 MIN_EVENTS = 10
 RESAMPLES = 1000
+# In standard errors: the two-sided test at 5%.
+TELLING = 1.96
 WITH, WITHOUT = "with", "without"
 _KEY_TYPES = {"firm_id": "str", "fiscal_year": "int64"}
 _DIFFERENCES = ["measure", WITH, WITHOUT, "difference", "low", "high"]
@@ -121,6 +124,32 @@ def _known_rows(variables: Sequence[Column], tables: Tables) -> pd.MultiIndex:
         documents = tables.get(TEXT, ())
         known |= keys.isin(pd.MultiIndex.from_frame(documents[KEY])) if len(documents) else True
     return keys[known]
+
+
+def gap_z(rows: pd.DataFrame) -> float:
+    """Mantel and Haenszel's z for whether ``known`` goes with the ``label``, year by year."""
+    years = rows.assign(both=rows["known"] * rows["label"]).groupby("fiscal_year")
+    size, (known, event, both) = years.size(), (years[c].mean() for c in ("known", "label", "both"))
+    variance = size**2 / (size - 1).clip(lower=1) * known * (1 - known) * event * (1 - event)
+    return (size * (both - known * event)).sum() / variance.sum() ** 0.5 if variance.any() else 0
+
+
+def _with_telling_gaps(
+    variables: Sequence[Column], tables: Tables, folds: pd.DataFrame, signals: Sequence[SignalTable]
+) -> list[Column]:
+    """Those whose gaps foretell the event, as in a database that has dropped its failed firms.
+
+    The gaps of bundled indicators and of signals are those of the scoring date, and so are fair.
+    """
+    fair = {*INDICATORS, *(name for own in signals for name in column_names(own).values())}
+    rows = folds.dropna(subset="label").drop_duplicates(["horizon", *KEY]).astype({"label": int})
+    keys = pd.MultiIndex.from_frame(rows[KEY])
+
+    def tells(variable: Column) -> bool:
+        marked = rows.assign(known=keys.isin(_known_rows([variable], tables)))
+        return any(abs(gap_z(own)) > TELLING for _, own in marked.groupby("horizon"))
+
+    return [variable for variable in variables if variable.name not in fair and tells(variable)]
 
 
 def _measured(folds: pd.DataFrame, horizons: Sequence[int]) -> pd.DataFrame:
@@ -248,12 +277,17 @@ def ablate(
     language
         Of the verdict and the tables.
     """
-    entries = _entries(config, models)
     variables = choose_variables(config.variables, tables, indicators, "ablation.variables")
     matching = Matching.of(config, tables, firms, indicators, "ablation")
     alerts = AlertConfig(capacity=1 / (1 + matching.k)) if matching else alerts or AlertConfig()
     folds = _measured(folds, config.tested_horizons(folds["horizon"].unique(), provenance))
-    plan = _plan(folds, _known_rows(variables, tables), config, matching)
+    known = _known_rows(variables, tables)
+    telling = [] if config.rows == "all" else _with_telling_gaps(variables, tables, folds, signals)
+    for variable in telling:
+        known = known.intersection(_known_rows([variable], tables))
+    if config.rows == "auto":
+        config = config.model_copy(update={"rows": "known" if telling else "all"})
+    entries, plan = _entries(config, models), _plan(folds, known, config, matching)
     seeds = range(trainer.seed, trainer.seed + config.seeds)
     trainers = [replace(trainer, seed=seed, final_fits=False) for seed in seeds]
     # An earlier year's K-means clusters can put firms at risk that the final ones do not.
@@ -266,7 +300,7 @@ def ablate(
     ).reset_index(drop=True)
     differences, by_year, tests = _compare(scores, trainer.seed)
     words = readers_words(language, indicators, signals, provenance.event == "st")
-    shown = AblationTables(config, variables, provenance, alerts, matching, words)
+    shown = AblationTables(config, variables, telling, provenance, alerts, matching, words)
     tests["verdict"] = shown.verdicts(differences, tests)
     exhibits = shown.exhibits(differences, by_year, tests, plan)
     exhibits += shown.balance(folds, plan, tables)

@@ -39,10 +39,11 @@ def _places(measure: str) -> int:
 
 @dataclass(frozen=True)
 class AblationTables:
-    """Writes up the tables that ``ablate`` computes."""
+    """Writes up what ``ablate`` computes. The gaps of the ``telling`` foretell the event."""
 
     config: AblationConfig
     variables: Sequence[Column]
+    telling: Sequence[Column]
     provenance: Provenance
     alerts: AlertConfig
     matching: Matching | None
@@ -106,7 +107,10 @@ class AblationTables:
             notes.append(words("ablation_above", risk=percent(1 / (1 + self.alerts.cost_ratio))))
         else:
             notes.append(words("ablation_capacity", share=percent(self.alerts.capacity)))
-        if self.config.rows == "known":
+        if self.telling:
+            names = listed([self._column(variable) for variable in self.telling], words)
+            notes.append(words("ablation_telling_gaps", names=names))
+        elif self.config.rows == "known":
             notes.append(words("ablation_known_only"))
         elif (share := scored["known"].mean()) < 0.99:
             notes.append(words("ablation_partly_known", share=percent(share, 0)))

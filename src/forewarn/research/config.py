@@ -37,11 +37,14 @@ class VariableTestConfig(MatchConfig):
 
 
 class AblationConfig(VariableTestConfig):
-    """With ``rows`` known, both sides use only the firm-years that have one of the variables."""
+    """With ``rows`` known, both sides use only the firm-years that have one of the variables.
+
+    ``auto`` does so where a variable's gaps foretell the event.
+    """
 
     models: Names = Field(default=["cascade"], min_length=1)
     seeds: PositiveInt = 3
-    rows: Literal["all", "known"] = "all"
+    rows: Literal["auto", "all", "known"] = "auto"
 
 
 class RegressionConfig(VariableTestConfig):

@@ -148,6 +148,9 @@ words:
   ablation_capacity: ["Recall is among the riskiest {share} of each year's firms.", "召回率按每年风险最高的 {share} 公司计算。"]
   ablation_above: ["Recall is among the firms with a risk above {risk}.", "召回率按风险高于 {risk} 的公司计算。"]
   ablation_known_only: [Only firm-years that have one of the variables are used., 仅使用所测变量不全缺失的样本。]
+  ablation_telling_gaps:
+    - "Only firm-years that have {names} are used, because having a value foretells the event by itself."
+    - "仅使用具备{names}的样本，因为是否缺失本身即可预示事件。"
   ablation_partly_known:
     - "{share} of the scored rows have one of the variables. Having a value can itself predict the event; ablation.rows=known tests the values alone."
     - "被评分的样本中有 {share} 具备所测变量。是否缺失本身也可能预测事件；ablation.rows=known 只检验变量的取值。"
