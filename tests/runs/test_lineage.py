@@ -69,6 +69,13 @@ def test_a_run_that_does_not_fit_is_refused_even_by_name(tmp_path, difference, n
         find_base(tmp_path, run(), [needed], "1")
 
 
+def test_a_refusal_names_the_run_that_has_the_datasets_and_not_a_later_score(tmp_path):
+    for past in (run("1", parameters={"seed": 3}), run("2", written={})):
+        past.save(tmp_path)
+    with pytest.raises(ForewarnError, match=r"run 1 was made with other .*seed"):
+        find_base(tmp_path, run(), ["scores"], None)
+
+
 def test_an_edited_word_list_is_noticed_but_does_not_bar_a_model_of_format_1(tmp_path):
     def with_words(run_id, words):
         (path := tmp_path / "negative.txt").write_text(words)

@@ -36,12 +36,13 @@ def find_base(
     output_dir: Path, run: Manifest, needed: Collection[str], run_id: str | None
 ) -> Manifest:
     """The run named, or else the newest finished one that made ``needed`` as ``run`` would have."""
-    objections = []
+    objections = {}
     for base in [load_manifest(output_dir, run_id)] if run_id else finished_runs(output_dir):
         if (objection := _objection(base, run, needed)) is None:
             return base
-        objections.append(f"run {base.run_id} {objection}")
-    reason = objections[0] if objections else "it holds no finished run"
+        objections[f"run {base.run_id} {objection}"] = set(needed) <= set(base.datasets)
+    # A newer run of another pipeline, such as score, would hide why the likely one does not fit.
+    reason = max(objections, key=objections.__getitem__, default="it holds no finished run")
     raise ForewarnError(
         f"This pipeline starts from an earlier run in {output_dir}, but {reason}. Give the same "
         "parameters as that run, or run a whole pipeline first, such as --pipeline=cascade."
