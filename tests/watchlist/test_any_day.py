@@ -101,6 +101,12 @@ def test_a_bank_under_st_is_shown_as_in_distress():
     assert apart.set_index("firm_id").at[bank, "status"] == "already in distress"
 
 
+def test_a_name_of_the_download_does_not_tell_of_a_later_delisting():
+    data = until(TRAINED_ON)
+    noted = replace(data, firms=data.firms.assign(name="经纬纺机(退)"), names=data.names.iloc[:0])
+    assert set(listed(noted)["name"]) == {"经纬纺机"}
+
+
 def test_a_firm_goes_by_its_name_of_the_day():
     firm, days = april().index[0], pd.to_datetime(["2000-01-01", "2021-03-01", "2021-05-06"])
     names = pd.DataFrame({"firm_id": firm, "date": days, "name": ["Old", "New", "*ST New"]})

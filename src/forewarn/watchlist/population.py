@@ -119,7 +119,9 @@ def public_on(market: Market, day: pd.Timestamp) -> Market:
     listed_on, firm_id = market.firms["listed_on"], market.firms["firm_id"]
     firms = market.firms[(listed_on <= day) | (listed_on.isna() & firm_id.isin(reporting.unique()))]
     names = tables["names"].sort_values("date", kind="stable").groupby("firm_id")["name"].last()
-    firms = firms.assign(name=firms["firm_id"].map(names).astype("str").fillna(firms["name"]))
+    # A bracketed 退 is a vendor's note of a delisting, which may have come later.
+    downloaded = firms["name"].str.replace(r"[(（]退[)）]$", "", regex=True)
+    firms = firms.assign(name=firms["firm_id"].map(names).astype("str").fillna(downloaded))
     return replace(market, firms=firms.reset_index(drop=True), **tables)
 
 
