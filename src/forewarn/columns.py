@@ -29,7 +29,7 @@ class Column(NamedTuple):
     suffix: str = ""
 
     @classmethod
-    def parse(cls, column: object) -> "Column":
+    def parse(cls, column: object) -> Column:
         """Any other name is read as a financial feature of the fiscal year itself."""
         if match := _PATTERN.fullmatch(str(column)):
             return cls(match[1], match[2], int(match[3]), match[4] or "")

@@ -17,6 +17,9 @@ from forewarn.project.new import write_project
 from forewarn.runs import history
 from forewarn.runs.manifest import installed_packages, load_manifest
 from forewarn.runs.prune import delete, describe, prunable
+lazy from forewarn.checkup import check_folder
+lazy from forewarn.parameters import parse_parameters
+lazy from forewarn.project.reproduce import run_again
 
 
 class _Commands(click.Group):
@@ -36,8 +39,8 @@ def _project() -> Path:
 
 
 def _configured(kind: str) -> dict[str, Any]:
-    folders = {"base_env": "base", "default_run_env": "local"}
-    return ConfigLoader(_project() / "conf", os.environ.get("KEDRO_ENV"), **folders)[kind]
+    source, env = _project() / "conf", os.environ.get("KEDRO_ENV")
+    return ConfigLoader(source, env, base_env="base", default_run_env="local")[kind]
 
 
 def _configured_output_dir() -> Path:
@@ -75,10 +78,6 @@ def check(folder: str | None) -> None:
 
     In a project, its parameters apply, and FOLDER is by default its input_dir.
     """
-    # These take seconds to import, which the other commands need not wait for.
-    from forewarn.checkup import check_folder
-    from forewarn.parameters import parse_parameters
-
     changes = _configured("parameters") if find_kedro_project(Path.cwd()) else {}
     parameters = parse_parameters(default_parameters(**changes))
     chosen = folder or _project() / _configured("globals")["input_dir"]
@@ -117,8 +116,6 @@ def compare(run_ids: tuple[str, str], output_dir: Path) -> None:
 @_output_dir
 def reproduce(run_id: str, anyway: bool, output_dir: Path) -> None:
     """Run RUN_ID again with its own parameters, and check that the results are the same."""
-    from forewarn.project.reproduce import run_again
-
     past = load_manifest(output_dir, run_id)
     if past.status != "finished":
         raise ForewarnError(f"Run {run_id} did not finish, so it has no results to reproduce.")

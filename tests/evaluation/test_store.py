@@ -69,7 +69,7 @@ def test_a_reused_result_equals_a_fresh_one_under_any_name(tmp_path, targets):
         ({"X": X.rename(columns={"a": "c"})}, 3),
         ({"X": X.set_axis(["b", "a"], axis=1)[["a", "b"]]}, 3),
         ({"folds": changed(FOLDS, 2013, "label", lambda label: 1 - label)}, 2),
-        ({"model": logit(C=2)}, 3),
+        ({"model": logit(alpha=2)}, 3),
         ({"seed": 1}, 3),
         ({"targets": TARGETS}, 3),
     ],

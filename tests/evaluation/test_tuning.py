@@ -17,7 +17,7 @@ Y = (X[0] > 0).to_numpy(int)
 
 class Tunable(LogisticRegression):
     def search_space(self, trial):
-        return {"C": trial.suggest_float("C", 0.1, 1)}
+        return {"alpha": trial.suggest_float("alpha", 1, 10)}
 
 
 def test_inner_folds_leave_the_horizon_between_training_and_validation():
@@ -25,10 +25,10 @@ def test_inner_folds_leave_the_horizon_between_training_and_validation():
     assert spans == [(2011, 2013), (2012, 2014), (2013, 2015)]
 
 
-@pytest.mark.parametrize(("own", "kept"), [(1e-6, False), (100, True)])
+@pytest.mark.parametrize(("own", "kept"), [(1e6, False), (0.01, True)])
 def test_own_settings_are_kept_only_if_no_trial_beats_them(own, kept):
-    tuned = tune(make_pipeline(Tunable(C=own)), X, Y, horizon=1, trials=3, seed=0)
-    assert (own == tuned[-1].C) == kept
+    tuned = tune(make_pipeline(Tunable(alpha=own)), X, Y, horizon=1, trials=3, seed=0)
+    assert (own == tuned[-1].alpha) == kept
 
 
 def test_too_few_years_to_tune_is_explained():

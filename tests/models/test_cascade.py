@@ -98,7 +98,7 @@ def test_calibration_never_reverses_the_ranking():
 def test_a_bounded_logit_is_the_plain_one_until_a_bound_binds():
     X, y = rare_events(2000)
     weight = np.random.default_rng(0).uniform(0.5, 2, len(y))
-    plain = LogisticRegression(C=0.1, tol=1e-10).fit(X, y, weight)
+    plain = LogisticRegression(alpha=10, tol=1e-10).fit(X, y, weight)
     slopes, intercept = bounded_logit(X, y, weight, penalty=10, tolerance=1e-9)
     np.testing.assert_allclose(
         [*slopes, intercept], [*plain.coef_[0], *plain.intercept_], atol=1e-4

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import sklearn
 from sklearn.base import clone
 
 from forewarn.parameters import parse_parameters
@@ -19,13 +18,9 @@ from tests.running import latest_run
 from tests.stored.variants import answers
 
 FOLDERS = sorted(Path(__file__).parent.glob("format_*"))
-# The stored models hold scikit-learn's own trees, whose layout it changed in 1.10.
-with_their_trees = pytest.mark.skipif(
-    not sklearn.__version__.startswith("1.9."), reason="stored with scikit-learn 1.9"
-)
+pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.InconsistentVersionWarning")
 
 
-@with_their_trees
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_a_stored_model_scores_as_it_did(folder):
     model, expected = (
@@ -43,7 +38,6 @@ def test_a_stored_model_scores_as_it_did(folder):
         np.testing.assert_allclose(parts.sum(axis=1), log_odds(found), atol=1e-3)
 
 
-@with_their_trees
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_every_other_stored_estimator_answers_as_it_did(folder):
     fits, table = (
@@ -55,7 +49,14 @@ def test_every_other_stored_estimator_answers_as_it_did(folder):
     assert all(type(clone(fit)) is type(fit) for fit in fits.values())
 
 
-@with_their_trees
+def test_a_users_trees_of_scikit_learn_1_8_answer_as_they_did():
+    """Release 0.1.0 stored each ensemble with its rows, which have gaps where it takes them."""
+    stored = load_model(FOLDERS[0] / "trees.skops")
+    assert len(stored) == 3
+    for model, X, expected in stored:
+        np.testing.assert_allclose(model.predict_proba(X), expected)
+
+
 def test_a_model_of_format_1_gets_the_rules_of_its_release():
     rules = [Rule(**entry) for entry in load_model(FOLDERS[0] / "model.skops").rules]
     assert [rule.first_fiscal_year for rule in rules] == [1997, 2012, 2019, 2020, 2020, 2021, 2024]

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,6 @@ logger = logging.getLogger(__name__)
 SECONDS_BETWEEN_REPORTS = 10
 SCORE_COLUMNS = [*KEY, "horizon", "label", "apart", "reported"]
 
-T = TypeVar("T")
 # The held-out rows' probabilities, and the fitted model of a final fit.
 Result = tuple[np.ndarray, Pipeline | None]
 Results = Iterator[tuple[int, Result]]
@@ -44,7 +43,7 @@ class Fit(NamedTuple):
     further: pd.DataFrame | None = None
 
 
-def with_progress(results: Iterable[T], total: int, task: str) -> Iterator[T]:
+def with_progress[T](results: Iterable[T], total: int, task: str) -> Iterator[T]:
     """Pass the results on, and log how far along they are now and then."""
     logger.info("%s: %d fits", task, total)
     last_report = time.monotonic()

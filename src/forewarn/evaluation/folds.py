@@ -39,7 +39,7 @@ class BacktestConfig(Config):
     any_day: bool = True
 
     @model_validator(mode="after")
-    def _in_order(self) -> "BacktestConfig":
+    def _in_order(self) -> BacktestConfig:
         if self.first_year and self.last_year and self.first_year > self.last_year:
             raise ValueError("first_year is after last_year")
         return self

@@ -52,7 +52,7 @@ def model_digest(model: BaseEstimator) -> str:
     try:
         sources = sorted(map(sha256, set().union(*map(_source_files, code))))
         return digest(model, sources, code_version())
-    except (OSError, TypeError, PicklingError):
+    except OSError, TypeError, PicklingError:
         return uuid4().hex
 
 

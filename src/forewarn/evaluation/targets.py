@@ -44,7 +44,7 @@ class FoldTargets:
         event[train] = labels
         today = [self._failed(k, year, year + later) for k in range(later + 1)]
         # Under today's rules, these firms would have been designated before the horizon.
-        earlier = np.equal(today[:-1], 1).any(axis=0)
+        earlier = (np.array(today[:-1]) == 1).any(axis=0)
         table = pd.DataFrame(
             {
                 "event": event,

@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.metrics import log_loss
 from sklearn.pipeline import Pipeline
+lazy import optuna
 
 from forewarn.errors import ForewarnError
 
@@ -25,8 +26,6 @@ def tune(
     model: Pipeline, X: pd.DataFrame, y: np.ndarray, *, horizon: int, trials: int, seed: int
 ) -> Pipeline:
     """The model with the settings of lowest log loss. Its own settings compete with the trials."""
-    import optuna
-
     folds = inner_folds(X.index.get_level_values("fiscal_year").to_numpy(), y, horizon)
     if not folds:
         raise ForewarnError(

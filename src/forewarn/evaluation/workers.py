@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+lazy from distributed import Client, as_completed, get_worker
 
 from forewarn.errors import ForewarnError
 
@@ -79,8 +80,6 @@ class Workers(NamedTuple):
 def _connect(address: str) -> Any:
     if find_spec("distributed") is None:
         raise ForewarnError('cluster needs Dask. Run: pip install "dask[distributed]"')
-    from distributed import Client
-
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -95,8 +94,6 @@ def _connect(address: str) -> Any:
 
 
 def _run_on_worker(version: str, *job: Any) -> tuple[int, Any]:
-    from distributed import get_worker
-
     worker = get_worker()
     if code_version() != version:
         raise ForewarnError(
@@ -123,8 +120,6 @@ def _on_cluster(
     The result of a task is not: the scheduler runs the task again.
     """
     with _connect(address) as client:
-        from distributed import as_completed
-
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             shared = {name: client.submit(_itself, X, pure=False) for name, X in tables.items()}

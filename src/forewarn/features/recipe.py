@@ -28,7 +28,7 @@ def step_version(step: PanelStep) -> str:
     """Its name, and a hash of its own code without comments or layout, where that is at hand."""
     try:
         code = ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(step))))
-    except (OSError, SyntaxError, TypeError):
+    except OSError, SyntaxError, TypeError:
         return step.__name__
     return f"{step.__name__} {hashlib.sha256(code.encode()).hexdigest()[:8]}"
 

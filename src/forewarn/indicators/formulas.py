@@ -60,7 +60,7 @@ def is_arithmetic(formula: str) -> bool:
 
     try:
         return all(map(allowed, ast.walk(ast.parse(formula.strip(), mode="eval"))))
-    except (SyntaxError, ValueError, RecursionError):
+    except SyntaxError, ValueError, RecursionError:
         return False
 
 

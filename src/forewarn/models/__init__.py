@@ -1,30 +1,36 @@
-"""Distress models, as scikit-learn estimators that follow ``forewarn.columns``."""
+"""Distress models, as scikit-learn estimators that follow ``forewarn.columns``.
 
-from importlib import import_module
-from typing import Any
+Each is imported when first used, so that a process loads only the libraries that it needs.
+"""
 
 from forewarn.models._base import LogOddsClassifier, one_thread, set_everywhere
+lazy from forewarn.models._base_rate import BaseRateClassifier
+lazy from forewarn.models._single_score import SingleScoreClassifier
+lazy from forewarn.models.cascade.classifier import BaggingCascadeClassifier, paper_cascade
+lazy from forewarn.models.factor_bp.classifier import FactorBPClassifier, paper_factor_bp
+lazy from forewarn.models.factor_bp.factors import FactorScores
+lazy from forewarn.models.hybrid.classifier import (
+    HYBRID_ABLATIONS,
+    XGBoostCNNBiLSTMClassifier,
+    paper_hybrid,
+)
+lazy from forewarn.models.restated.classifier import RestatedClassifier
+lazy from forewarn.models.subspace.classifier import FusionSubspaceClassifier
 
-# Each is imported when first used, so that a process loads only the libraries that it needs.
-_MODULES = {
-    "BaggingCascadeClassifier": "cascade.classifier",
-    "BaseRateClassifier": "_base_rate",
-    "paper_cascade": "cascade.classifier",
-    "FactorBPClassifier": "factor_bp.classifier",
-    "paper_factor_bp": "factor_bp.classifier",
-    "FactorScores": "factor_bp.factors",
-    "FusionSubspaceClassifier": "subspace.classifier",
-    "RestatedClassifier": "restated.classifier",
-    "SingleScoreClassifier": "_single_score",
-    "XGBoostCNNBiLSTMClassifier": "hybrid.classifier",
-    "paper_hybrid": "hybrid.classifier",
-    "HYBRID_ABLATIONS": "hybrid.classifier",
-}
-
-__all__ = ["LogOddsClassifier", "one_thread", "set_everywhere", *_MODULES]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+__all__ = [
+    "HYBRID_ABLATIONS",
+    "BaggingCascadeClassifier",
+    "BaseRateClassifier",
+    "FactorBPClassifier",
+    "FactorScores",
+    "FusionSubspaceClassifier",
+    "LogOddsClassifier",
+    "RestatedClassifier",
+    "SingleScoreClassifier",
+    "XGBoostCNNBiLSTMClassifier",
+    "one_thread",
+    "paper_cascade",
+    "paper_factor_bp",
+    "paper_hybrid",
+    "set_everywhere",
+]

@@ -14,6 +14,7 @@ from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForest
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
+lazy from xgboost import XGBClassifier
 
 from forewarn.models._library import GaussianSVC, LibraryClassifier, Neighbours
 
@@ -43,7 +44,9 @@ def _baseline(kind: Callable[..., BaseEstimator], settings: dict[str, Any]) -> L
 
 
 def logit(**settings: Any) -> LibraryClassifier:
-    return _baseline(LogisticRegression, {"C": 0.02, "max_iter": 1000, "ranks": True} | settings)
+    """The penalty is ``alpha``, or its inverse ``C``."""
+    own = {"max_iter": 1000, "ranks": True} | ({} if "C" in settings else {"alpha": 50})
+    return _baseline(LogisticRegression, own | settings)
 
 
 def lda(**settings: Any) -> LibraryClassifier:
@@ -83,8 +86,6 @@ def adaboost(**settings: Any) -> LibraryClassifier:
 
 
 def xgboost(**settings: Any) -> LibraryClassifier:
-    from xgboost import XGBClassifier
-
     return _baseline(XGBClassifier, _BOOSTING | {"max_depth": 3, "n_jobs": 1} | settings)
 
 

@@ -1,8 +1,6 @@
 """Lays a project's conf folder over the defaults that the package carries."""
 
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import copy
 from pathlib import Path
 from typing import Any
@@ -30,13 +28,6 @@ def _unreadable(conf_source: str | Path, key: str) -> Iterator[str]:
             yield f"{path}, line {line}: {error.problem}."
 
 
-@contextmanager
-def _without_kedros_warning() -> Iterator[None]:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", message=r".*register_new_resolver\(\) is deprecated")
-        yield
-
-
 def _updated(copied: Any, then: Any, today: Any, depth: int = 0) -> Any:
     """Today's defaults, with the edits that were made to a copy of the defaults of then."""
     if copied == then:
@@ -62,11 +53,6 @@ class ConfigLoader(OmegaConfigLoader):
     A parameter changes only the keys that it names. A catalog entry replaces the default whole.
     """
 
-    @_without_kedros_warning()
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-
-    @_without_kedros_warning()
     def __getitem__(self, key: str) -> dict[str, Any]:
         try:
             if key in self or key not in ("catalog", "parameters", "globals"):

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib import rc_context
+lazy from matplotlib.figure import Figure
 
 from forewarn.exhibits import Exhibit
 from forewarn.indicators import GROUPS
@@ -54,9 +56,6 @@ _STYLE = {
 
 
 def _saved(charts: Sequence[Chart], columns: int, stamp: str, **options: Any) -> bytes:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
     rows, stream = -(-len(charts) // columns), io.BytesIO()
     width, height = columns * _WIDTH, rows * _HEIGHT
     with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]

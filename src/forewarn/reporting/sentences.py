@@ -89,7 +89,7 @@ class Sentences:
             stem = f"reason_{side}_{name}"
             for key, fits in {stem: ~np.isnan(values), f"{stem}_negative": values < 0}.items():
                 if key in self.words:
-                    lacking = np.isnan([*self._amounts(key).values()]).any(axis=0)
+                    lacking = np.isnan(np.array([*self._amounts(key).values()])).any(axis=0)
                     keys[fits] = ""
                     keys[fits & ~lacking] = key
         return keys

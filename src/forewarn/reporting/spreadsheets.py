@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import xlsxwriter
 
 from forewarn.reporting.exposure import exposure
 from forewarn.reporting.notes import list_notes
@@ -127,8 +128,6 @@ def to_xlsx(
     what_if: pd.DataFrame | None = None,
 ) -> bytes:
     """The list, the firms set apart and the notes, and any changes, exposure and what-if."""
-    import xlsxwriter
-
     notes, stream = list_notes(edition, grades, words), io.BytesIO()
     top = (words("simulated_prefix") if edition.simulated else "") + notes["title"]
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:

@@ -129,8 +129,8 @@ class AblationTables:
             return [f"[{figure(a, n, '+')}, {figure(b, n, '+')}]" for a, b, n in ends]
 
         columns = {"measure": [self.words(f"thesis_{measure}") for measure in rows["measure"]]}
-        columns |= {side: list(map(figure, rows[side], places)) for side in ("with", "without")}
-        columns["difference"] = list(map(figure, rows["difference"], places, "+" * len(rows)))
+        for name, sign in {"with": "", "without": "", "difference": "+"}.items():
+            columns[name] = [figure(v, n, sign) for v, n in zip(rows[name], places, strict=True)]
         columns |= {"interval": span("low", "high"), "seed_range": span("lowest", "highest")}
         return self._exhibit("differences", rows, columns, *self._method(plan))
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 from scipy.special import expit, xlogy
+lazy from statsmodels.discrete.discrete_model import Logit
 
 from forewarn.errors import ForewarnError
 
@@ -74,8 +75,6 @@ class ClusteredLogit:
         self.log_likelihood, self.pseudo_r2 = fit.llf, 1 - fit.llf / null
 
     def _fit(self, label: np.ndarray, clusters: np.ndarray) -> Any:
-        from statsmodels.discrete.discrete_model import Logit
-
         model = Logit(label, self._design.to_numpy(), check_rank=False)
         clustered = {
             "cov_type": "cluster",

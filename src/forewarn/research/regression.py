@@ -127,7 +127,7 @@ class _Table:
 
     def cells(self) -> pd.DataFrame:
         words, full = self._words, self._terms[-1]
-        feet = list(map(self._foot, self._roles, self._fits))
+        feet = list(map(self._foot, self._roles, self._fits, strict=True))
         titles = [text for title in full["title"] for text in (title, "")]
         table = {words("thesis_variable"): [*titles, *feet[0]]}
         for number, (terms, foot) in enumerate(zip(self._terms, feet, strict=True), 1):

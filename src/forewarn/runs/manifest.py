@@ -94,12 +94,12 @@ class Manifest(BaseModel):
         files = {key: h for key, h in self.other_inputs.items() if f"{key}.".startswith(f"{name}.")}
         return value, files
 
-    def differences(self, other: "Manifest", names: Collection[str]) -> list[str]:
+    def differences(self, other: Manifest, names: Collection[str]) -> list[str]:
         """Those of the ``upstream`` names whose values differ between the two runs."""
         other = other.comparable_with(self)
         return [name for name in names if self.setting(name) != other.setting(name)]
 
-    def comparable_with(self, past: "Manifest") -> "Manifest":
+    def comparable_with(self, past: Manifest) -> Manifest:
         """This run without the hashes that the past one's format did not record."""
         if past.format_version > 1:
             return self

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pypdfium2
 
 from forewarn.sources.codes import codes_in
 from forewarn.sources.formats.files import RawFile
@@ -163,13 +164,11 @@ def _json_lines(text: str) -> str:
     try:
         lines = [json.loads(line) for line in text.split("\n") if line.strip()]
         return "\n".join(line["inside"] for line in lines if line and line["type"] == "text")
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return ""
 
 
 def _pdf_text(data: bytes) -> str:
-    import pypdfium2
-
     with pypdfium2.PdfDocument(data) as pdf:
         return "\n".join(page.get_textpage().get_text_bounded() for page in pdf)
 

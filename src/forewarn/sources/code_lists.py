@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -26,7 +26,7 @@ from forewarn.sources.layouts.extract import unit_in_titles
 
 logger = logging.getLogger(__name__)
 
-Known: TypeAlias = Iterable[str] | pd.DataFrame
+type Known = Iterable[str] | pd.DataFrame
 MAX_MEGABYTES = 20
 UNTITLED = r"^column \d+$"
 _CODE_TITLE = (

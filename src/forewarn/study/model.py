@@ -3,7 +3,6 @@
 import datetime
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -21,9 +20,7 @@ from forewarn.watchlist.forecaster import Forecaster
 from forewarn.watchlist.market_day import MarketDay
 from forewarn.watchlist.scoring import Scoring
 from forewarn.watchlist.what_if import parse_change
-
-if TYPE_CHECKING:
-    from forewarn.study.study import Study
+lazy from forewarn.study.study import Study
 
 Day = str | datetime.date | None
 
@@ -65,7 +62,7 @@ class Model:
         with atomic(Path(path)) as scratch:
             model_file.save_model(self._forecaster, scratch)
 
-    def _scoring(self, study: "Study", as_of: Day) -> Scoring:
+    def _scoring(self, study: Study, as_of: Day) -> Scoring:
         """The last one is kept, so that further questions about the same day are quick."""
         settings = changed(study.parameters, score={"as_of": as_of}) if as_of else study.parameters
         day = settings.score.as_of
@@ -80,7 +77,7 @@ class Model:
         return self._last[2]
 
     def _market_list(
-        self, study: "Study", as_of: Day, explained: bool = True
+        self, study: Study, as_of: Day, explained: bool = True
     ) -> tuple[Listing, pd.DataFrame]:
         scoring, settings = self._scoring(study, as_of), study.parameters
         listing = Listing.of(scoring, settings.report.language)
@@ -93,7 +90,7 @@ class Model:
         return listing, table
 
     def _with_last_list(
-        self, study: "Study", as_of: Day, since: Day
+        self, study: Study, as_of: Day, since: Day
     ) -> tuple[Listing, pd.DataFrame, pd.DataFrame]:
         earlier, last = self._market_list(study, since, explained=False) if since else (None, None)
         listing, table = self._market_list(study, as_of)
@@ -104,7 +101,7 @@ class Model:
             )
         return listing, table, as_last_list(last)
 
-    def watchlist(self, study: "Study", as_of: Day = None, *, since: Day = None) -> pd.DataFrame:
+    def watchlist(self, study: Study, as_of: Day = None, *, since: Day = None) -> pd.DataFrame:
         """The ranked firms, from all that was public on the day and nothing later.
 
         Parameters
@@ -128,7 +125,7 @@ class Model:
         listing, table, last_list = self._with_last_list(study, as_of, since)
         return listing.split(table, last_list, _portfolio(study))[0]
 
-    def set_apart(self, study: "Study", as_of: Day = None) -> pd.DataFrame:
+    def set_apart(self, study: Study, as_of: Day = None) -> pd.DataFrame:
         """The listed firms that are not on the watchlist, each with the reason.
 
         Parameters
@@ -144,7 +141,7 @@ class Model:
         listing, table = self._market_list(study, as_of, explained=False)
         return listing.split(table, as_last_list(None), _portfolio(study))[1]
 
-    def changes(self, study: "Study", since: Day, as_of: Day = None) -> pd.DataFrame:
+    def changes(self, study: Study, since: Day, as_of: Day = None) -> pd.DataFrame:
         """What changed between the lists of two days, with the columns of ``changes.csv``.
 
         Parameters
@@ -161,7 +158,7 @@ class Model:
         return changes(table, last_list, listing.words, _portfolio(study))
 
     def what_if(
-        self, study: "Study", firm: str, changes: Mapping[str, float | str], as_of: Day = None
+        self, study: Study, firm: str, changes: Mapping[str, float | str], as_of: Day = None
     ) -> pd.DataFrame:
         """One firm's risk, tests and reasons, before and after changes to its annual report.
 
@@ -193,7 +190,7 @@ class Model:
         )
 
 
-def _portfolio(study: "Study") -> pd.DataFrame:
+def _portfolio(study: Study) -> pd.DataFrame:
     return holdings_in(study.parameters.score.portfolio, study.market.firms)
 
 

@@ -101,7 +101,7 @@ class MarketDay:
         recent = documents["fiscal_year"] >= first_year
         return rows_where(documents, recent & (documents["available_on"] <= self.day))
 
-    def again(self, market: Market, day: datetime.date) -> "MarketDay":
+    def again(self, market: Market, day: datetime.date) -> MarketDay:
         """The same model and definitions on other data, or on another day."""
         return MarketDay(self.model, market, self.given_recipe, self._text_config, day)
 

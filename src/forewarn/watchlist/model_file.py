@@ -7,6 +7,7 @@ carries the exchanges' rules that it was trained under.
 import io
 import json
 import sys
+import warnings
 import zipfile
 from collections.abc import Callable, Collection, Iterator
 from copy import deepcopy
@@ -17,19 +18,24 @@ from inspect import signature
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 import pandas as pd
 import sklearn
 import yaml
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import InconsistentVersionWarning
 
 from forewarn.conf import RELEASE_0_1
 from forewarn.errors import ForewarnError
 from forewarn.watchlist.forecaster import Forecaster
+from forewarn.watchlist.stored_trees import migrate_tree
 from forewarn.watchlist.stored_types import PACKAGE, is_trusted, module_today, stored_module
 
 FORMAT_VERSION = 2
 
 _SCHEMA = "schema.json"
+# Releases of scikit-learn whose estimators are migrated, so that its warning does not apply.
+_MIGRATED = r"Trying to unpickle estimator \w+ from version 1\.[89]\."
 _TORCH_BRIDGE = "sklearn.externals.array_api_compat.torch"
 
 
@@ -71,7 +77,7 @@ class StoredPandas:
     parquet: bytes
 
     @classmethod
-    def of(cls, value: pd.DataFrame | pd.Series | pd.Index) -> "StoredPandas":
+    def of(cls, value: pd.DataFrame | pd.Series | pd.Index) -> StoredPandas:
         if isinstance(value, pd.Series):
             return cls("Series", value.name, value.to_frame("values").to_parquet())
         if isinstance(value, pd.Index):
@@ -99,6 +105,8 @@ def _parts(whole: Any) -> Iterator[Any]:
         yield part
         if isinstance(part, dict | list | tuple):
             waiting.extend(part.values() if isinstance(part, dict) else part)
+        elif isinstance(part, np.ndarray):
+            waiting.extend(part.flat if part.dtype == object else ())
         elif not isinstance(part, _PANDAS):
             waiting.extend(getattr(part, "__dict__", {}).values())
 
@@ -120,11 +128,14 @@ class _Rewrite:
         self._locate = locate
         self._numbers: dict[int, int] = {}
         self._names: dict[str, str] = {}
+        self._trees: list[dict[str, Any]] = []
         self.types: set[str] = set()
         self.sklearn_version: str = sklearn.__version__
         with zipfile.ZipFile(source) as file:
             self.schema = json.loads(file.read(_SCHEMA), object_hook=self._node)
             self._members = {new: file.read(old) for old, new in self._names.items()}
+        for tree in self._trees:
+            migrate_tree(tree, self._members)
 
     def _node(self, node: dict[str, Any]) -> dict[str, Any]:
         if "_sklearn_version" in node:
@@ -133,6 +144,8 @@ class _Rewrite:
             return node
         node["__module__"] = self._locate(node["__module__"], node["__class__"])
         self.types.add(f"{node['__module__']}.{node['__class__']}")
+        if node.get("__loader__") == "TreeNode":
+            self._trees.append(node)
         address = node.pop("__id__", None)
         # Whether two equal numbers or strings are one object is an accident.
         if address and node.get("__loader__") not in ("JsonNode", "TypeNode"):
@@ -196,9 +209,12 @@ def _migrate(model: Any, version: int) -> None:
         rules = yaml.safe_load((RELEASE_0_1 / "rules.yml").read_bytes())
         vars(model)["rules"] = [rule | {"announced": str(rule["announced"])} for rule in rules]
     for part in _parts(model):
-        if type(part).__module__.startswith(f"{PACKAGE}.") and hasattr(part, "__dict__"):
-            gained = {k: v for k, v in _defaults(type(part)).items() if not hasattr(part, k)}
-            vars(part).update(gained)
+        kind = type(part)
+        ours = kind.__module__.startswith(f"{PACKAGE}.") and hasattr(part, "__dict__")
+        if ours or (isinstance(part, BaseEstimator) and kind.__module__.startswith("sklearn.")):
+            vars(part).update({k: v for k, v in _defaults(kind).items() if not hasattr(part, k)})
+        if isinstance(part, BaseEstimator) and hasattr(part, "tree_"):
+            vars(part).setdefault("is_categorical_", None)
 
 
 def _load(path: Path, trusted: Collection[str]) -> Any:
@@ -212,12 +228,14 @@ def _load(path: Path, trusted: Collection[str]) -> Any:
     contents = file.zipped(zipfile.ZIP_STORED)
     allowed = [name for name in file.types if is_trusted(name, trusted)]
     try:
-        model = _skops().loads(contents, trusted=allowed)["model"]
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", _MIGRATED, InconsistentVersionWarning)
+            model = _skops().loads(contents, trusted=allowed)["model"]
     except _skops().exceptions.UntrustedTypesFoundException as error:
         unknown = sorted(set(_skops().get_untrusted_types(data=contents)) - set(allowed))
         raise UnknownTypesError(path, unknown) from error
     except (TypeError, ValueError, AttributeError) as error:
-        # scikit-learn changes the insides of its own estimators, as it did its trees' in 1.10.
+        # scikit-learn changes the insides of its own estimators without notice.
         if file.sklearn_version == sklearn.__version__:
             raise
         raise ForewarnError(
@@ -244,7 +262,7 @@ def load_model(path: str | Path, trusted: Collection[str] = ()) -> Any:
         raise ForewarnError(f"{path} is not a file. Name a saved model, such as model.skops.")
     try:
         return _load(Path(path), trusted)
-    except (ForewarnError, PermissionError):
+    except ForewarnError, PermissionError:
         raise
     except ModuleNotFoundError as error:
         raise ForewarnError(f"{path} needs {error.name}, which cannot be imported here.") from error

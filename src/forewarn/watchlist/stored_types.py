@@ -42,6 +42,9 @@ def stored_module(module: str, name: str) -> str:
 
 def module_today(module: str, name: str) -> str:
     """Where a type that a file names is defined now."""
+    # scikit-learn 1.8 left the package out of its compiled losses' names.
+    if module == "_loss":
+        return "sklearn._loss._loss"
     found = _modules_by_class().get(name, [])
     return found[0] if module.partition(".")[0] == PACKAGE and len(found) == 1 else module
 

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
+lazy from rjieba import Jieba
 
 from forewarn.features.text.config import LATEST_VERSION
 from forewarn.features.text.word_lists import WordLists, is_chinese
@@ -135,8 +136,6 @@ class Tokeniser:
     def __init__(
         self, lists: WordLists, version: int = LATEST_VERSION, *, keep_announcements: bool = False
     ) -> None:
-        from rjieba import Jieba
-
         self._version, self._keep_announcements = version, keep_announcements
         self._jieba = Jieba()
         for word in sorted(filter(is_chinese, set().union(*lists.values()))):

@@ -1,7 +1,7 @@
 """Grows a cascade: its levels, the kinds of member in them, and their weights."""
 
 from concurrent.futures import Executor
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -19,9 +19,7 @@ from forewarn.models.cascade.members import (
     large_booster,
     merged,
 )
-
-if TYPE_CHECKING:
-    from forewarn.models.cascade.classifier import BaggingCascadeClassifier
+lazy from forewarn.models.cascade.classifier import BaggingCascadeClassifier
 
 # Large members join if a quick one cuts the first round's loss by this share.
 LARGE_GAIN = 0.05
@@ -65,7 +63,7 @@ class Growth:
 
     def __init__(
         self,
-        model: "BaggingCascadeClassifier",
+        model: BaggingCascadeClassifier,
         pool: Pool,
         rng: np.random.Generator,
         threads: Executor,

@@ -17,7 +17,7 @@ class Rows(NamedTuple):
     y: np.ndarray
     weight: np.ndarray
 
-    def take(self, positions: np.ndarray) -> "Rows":
+    def take(self, positions: np.ndarray) -> Rows:
         return Rows(*(part[positions] for part in self))
 
 

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA, FactorAnalysis
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
+lazy from factor_analyzer import Rotator, calculate_bartlett_sphericity, calculate_kmo
 
 from forewarn.errors import ForewarnError
 from forewarn.exhibits import Exhibit
@@ -37,8 +38,6 @@ def independent_columns(correlation: np.ndarray) -> np.ndarray:
 
 def _rotated(loadings: np.ndarray) -> np.ndarray:
     """Varimax loadings, the largest factor first, each with its largest loading positive."""
-    from factor_analyzer import Rotator
-
     # Kaiser's normalisation divides by the communality.
     loaded = np.abs(loadings).sum(axis=1) > 1e-9
     if loadings.shape[1] > 1 and loaded.sum() > 1:
@@ -121,8 +120,6 @@ class FactorScores(TransformerMixin, BaseEstimator):
         self.left_out_ = {name: str(why) for name, why in zip(names, reason, strict=True) if why}
 
     def _test(self, standard: np.ndarray) -> None:
-        from factor_analyzer import calculate_bartlett_sphericity, calculate_kmo
-
         self.kmo_, self.kmo_by_column_, self.bartlett_ = np.nan, np.full(1, np.nan), (np.nan,) * 2
         if standard.shape[1] > 1:
             with warnings.catch_warnings(), np.errstate(all="ignore"):

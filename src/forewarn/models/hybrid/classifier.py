@@ -52,7 +52,7 @@ class _Rows(NamedTuple):
     documents: pd.Series
     first: np.ndarray
 
-    def take(self, positions: np.ndarray) -> "_Rows":
+    def take(self, positions: np.ndarray) -> _Rows:
         return _Rows(self.numbers[positions], self.documents.iloc[positions], self.first[positions])
 
 
@@ -63,7 +63,7 @@ class _Labels(NamedTuple):
     weight: np.ndarray
     folds: np.ndarray
 
-    def take(self, positions: np.ndarray) -> "_Labels":
+    def take(self, positions: np.ndarray) -> _Labels:
         return _Labels(*(part[positions] for part in self))
 
 

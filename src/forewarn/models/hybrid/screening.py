@@ -5,9 +5,12 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 from scipy.special import expit
+lazy import lightgbm
+lazy import xgboost
 
 from forewarn.config import Config
 from forewarn.models._base import base_log_odds
+lazy from forewarn.models.cascade.members import BoosterMember
 
 Booster = Literal["xgboost", "lightgbm", "none"]
 
@@ -30,8 +33,6 @@ class XGBoostTrees:
     def __init__(
         self, X: np.ndarray, y: np.ndarray, weight: np.ndarray, settings: dict[str, Any]
     ) -> None:
-        import xgboost
-
         rounds = settings.pop("n_estimators")
         rate = float(expit(base_log_odds(y, weight)))
         settings |= {"objective": "binary:logistic", "base_score": rate, "nthread": 1}
@@ -43,8 +44,6 @@ class XGBoostTrees:
         return {"json": self.booster.save_raw("json").decode()}
 
     def __setstate__(self, state: dict[str, str]) -> None:
-        import xgboost
-
         self.booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(state["json"].encode()))
 
     def log_odds(self, X: np.ndarray) -> np.ndarray:
@@ -61,10 +60,6 @@ class LightGBMTrees:
     def __init__(
         self, X: np.ndarray, y: np.ndarray, weight: np.ndarray, settings: dict[str, Any]
     ) -> None:
-        import lightgbm
-
-        from forewarn.models.cascade.members import BoosterMember
-
         rounds = settings.pop("n_estimators")
         settings |= {"objective": "binary", "num_threads": 1, "force_col_wise": True}
         booster = lightgbm.train(

@@ -91,7 +91,7 @@ class RestatedClassifier(LogOddsClassifier):
             coming tests) and ``failed_then`` (those of the report's own year).
         """
         self.estimator_ = clone(self.estimator).fit(X, y)
-        self.classes_, self.events_ = self.estimator_.classes_, {EVENT: int(np.sum(y))}
+        self.classes_, self.events_ = self.estimator_.classes_, {EVENT: int(np.asarray(y).sum())}
         self.columns_ = [name for name in X.select_dtypes(["number", "bool"]) if _timeless(name)]
         self.weight_ = 1.0
         self.causes_: list[WeightedSum] = []

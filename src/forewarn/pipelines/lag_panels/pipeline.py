@@ -33,7 +33,7 @@ def create_pipeline(steps: Sequence[PanelStep] = ()) -> Pipeline:
                 chain[0],
                 name="add_earlier_years",
             ),
-            *map(_step_node, steps, chain, chain[1:]),
+            *map(_step_node, steps, chain[:-1], chain[1:], strict=True),
             Node(nodes.build_panels, ["outcomes", "panel"], PANELS, name="build_panels"),
             Node(
                 nodes.plan_backtest,

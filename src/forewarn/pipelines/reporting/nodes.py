@@ -1,4 +1,4 @@
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -19,7 +19,7 @@ from forewarn.tables import Provenance
 from forewarn.watchlist import track_record
 from forewarn.watchlist.edition import Edition
 
-Table: TypeAlias = pd.DataFrame
+type Table = pd.DataFrame
 
 
 def measure_backtest(

@@ -1,6 +1,6 @@
 import logging
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -26,7 +26,7 @@ from forewarn.watchlist.what_if import read_changes
 
 logger = logging.getLogger(__name__)
 
-Table: TypeAlias = pd.DataFrame
+type Table = pd.DataFrame
 
 
 def _listing(inputs: Mapping[str, Any]) -> Listing:

@@ -4,6 +4,7 @@ from typing import Any
 
 from forewarn.features.inputs import FeatureConfig
 from forewarn.replication.experiments import Experiment, Protocol, Setup, Variant, entry
+lazy from forewarn.models import HYBRID_ABLATIONS
 
 # The paper names both an 80:20 split and k folds.
 PROTOCOL = Protocol(5)
@@ -55,8 +56,6 @@ def _in_words(ablation: str) -> str:
 
 
 def experiments(setup: Setup) -> list[Experiment]:
-    from forewarn.models import HYBRID_ABLATIONS
-
     ablations = {_in_words(name): changes for name, changes in HYBRID_ABLATIONS.items()}
     tables = {"comparison": (RIVALS, MEASURES), "ablations": (ablations, (*MEASURES, *COSTS))}
     return [

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+lazy import xlsxwriter
 
 from forewarn.errors import ForewarnError
 from forewarn.exhibits import Exhibit
@@ -20,6 +21,7 @@ from forewarn.reporting.figures import exhibit_chart, png, svg
 from forewarn.reporting.palette import OTHERS
 from forewarn.reporting.words import Words
 from forewarn.research.booklet import layout
+lazy from forewarn.research.booklet.word import write_document
 
 _LATEX = str.maketrans(
     {char: "\\" + char for char in "&%$#_{}"}
@@ -90,8 +92,6 @@ class Booklet:
 
     def to_docx(self) -> bytes:
         """A Word document of three-line tables."""
-        from forewarn.research.booklet.word import write_document
-
         return write_document(
             self.titled(self.title), self.notes, self.exhibits, self.titled, self.picture
         )
@@ -225,8 +225,6 @@ def _styles(book: Any) -> dict[Any, Any]:
 
 
 def _workbook(booklet: Booklet) -> bytes:
-    import xlsxwriter
-
     stream, translate = io.BytesIO(), booklet.words.phrase
     with xlsxwriter.Workbook(stream, {"in_memory": True, "nan_inf_to_errors": True}) as book:
         styles, contents = _styles(book), book.add_worksheet(booklet.words("thesis_contents"))

@@ -93,8 +93,8 @@ def cells(table: pd.DataFrame) -> list[tuple[str, ...]]:
 
     def text(values: pd.Series, is_number: bool) -> list[str]:
         if is_number:
-            return list(map(figure, values, decimals(values)))
+            return list(map(figure, values, decimals(values), strict=True))
         return [str(value) for value in values.fillna("")]
 
-    columns = map(text, (values for _, values in table.items()), numeric(table))
+    columns = map(text, (values for _, values in table.items()), numeric(table), strict=True)
     return list(zip(*columns, strict=True))

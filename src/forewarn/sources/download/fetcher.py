@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import pandas as pd
 from pydantic import Field
+lazy import requests
 
 from forewarn.config import Config
 from forewarn.errors import ForewarnError
@@ -71,8 +72,6 @@ class Request:
 
 def web_json(method: str, url: str, timeout: float, **request: Any) -> dict[str, Any]:
     """A web service's answer. A redirect is not followed, as it could carry a token elsewhere."""
-    import requests
-
     try:
         response = requests.request(method, url, timeout=timeout, allow_redirects=False, **request)
         if response.status_code != requests.codes.ok:

@@ -240,7 +240,7 @@ def _without_zeros(amounts: Fields) -> Fields:
     """A firm that reports can have no revenue, and the exchanges test for that."""
     filled = {item: np.where(values == 0, np.nan, values) for item, values in amounts.items()}
     if "revenue" in filled:
-        income = [values for item, values in filled.items() if item in names.INCOME]
+        income = np.array([values for item, values in filled.items() if item in names.INCOME])
         filled["revenue"] = np.where(np.isnan(income).all(axis=0), np.nan, amounts["revenue"])
     return filled
 
