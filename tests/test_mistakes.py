@@ -86,7 +86,10 @@ def test_an_unknown_feature_set(sets):
 
 @pytest.mark.parametrize(
     ("model", "message"),
-    [(baselines.logit(C=-1), "'C' parameter"), (baselines.plain_lightgbm(num_leaves=1), "leaves")],
+    [
+        (baselines.logit(alpha=-1), "'alpha' param"),
+        (baselines.plain_lightgbm(num_leaves=1), "leaves"),
+    ],
 )
 def test_a_value_that_a_library_refuses(model, message):
     assert message in told(lambda: model.fit([[n] for n in range(40)], [0, 1] * 20))

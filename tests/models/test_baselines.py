@@ -115,3 +115,14 @@ def test_settings_reach_the_library_and_a_misspelt_one_is_refused():
     assert (model.estimator.n_estimators, model.max_rows) == (7, None)
     with pytest.raises(ForewarnError, match=r"models\.logit.*penalti"):
         _built("logit", penalti=1)
+
+
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")
+def test_the_logit_takes_its_penalty_as_c_too():
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    default, same, other = (
+        baselines.logit(**settings).fit(X, X[:, 0] > 1).decision_function(X)
+        for settings in ({}, {"C": 0.02}, {"C": 1})
+    )
+    assert default == pytest.approx(same)
+    assert default != pytest.approx(other)

@@ -56,7 +56,7 @@ def make_setup(table, budget=UNLIMITED, dated=True, seed=0):
 
 def experiment(setup, models=None, protocol=Protocol(3, repeats=2), **others):  # noqa: B008
     """``models`` maps a baseline to its settings. The last is the paper's method."""
-    models = models or {"decision_tree": {}, "logit": {"C": 1}}
+    models = models or {"decision_tree": {}, "logit": {"alpha": 1}}
     variants = [
         Variant(
             {"Model": name},

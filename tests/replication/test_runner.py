@@ -19,7 +19,7 @@ from forewarn.replication.papers import cascade, list_experiments
 from forewarn.replication.runner import RANDOM, WALK, Runner
 from tests.replication import setups
 
-LOGIT = {"logit": {"C": 1}}
+LOGIT = {"logit": {"alpha": 1}}
 
 
 class Counting(FitStore):
@@ -58,7 +58,7 @@ def test_the_table_has_the_printed_figure_and_both_protocols(tmp_path):
     X, y = table[["a", "b"]].to_numpy(), table["label"].to_numpy()
     aucs, recalls, same_years, events = [], [], [], []
     for train, test in RepeatedStratifiedKFold(n_splits=3, n_repeats=2, random_state=0).split(X, y):
-        chance = baselines.logit(C=1).fit(X[train], y[train]).predict_proba(X[test])[:, 1]
+        chance = baselines.logit(alpha=1).fit(X[train], y[train]).predict_proba(X[test])[:, 1]
         aucs.append(roc_auc_score(y[test], chance))
         recalls.append(recall_score(y[test], chance >= 0.5))
         late = table["fiscal_year"].isin(setups.SCORED).to_numpy()[test]
@@ -137,7 +137,7 @@ def test_stored_fits_are_keyed_by_data_settings_seed_and_code(tmp_path, monkeypa
     assert [new_fits(), new_fits()] == [2, 0]
     assert new_fits(table.assign(b=table["b"].mask(table.index == 0, 9))) == 2
     assert new_fits(table.assign(label=table["label"].shift(fill_value=0))) == 2
-    assert new_fits(models={"logit": {"C": 2}}) == 2
+    assert new_fits(models={"logit": {"alpha": 2}}) == 2
     assert new_fits(seed=1) == 2
     for damaged, size in zip(tmp_path.rglob("*.npz"), [0, 100] * 5, strict=True):
         damaged.write_bytes(damaged.read_bytes()[:size])

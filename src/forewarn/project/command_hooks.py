@@ -2,6 +2,7 @@
 
 import re
 import sys
+import warnings
 
 from kedro.framework.cli.hooks import cli_hook_impl, get_cli_hook_manager
 
@@ -26,6 +27,8 @@ class CommandHooks:
 
 
 def register_command_hooks() -> None:
+    # kedro-viz says this of Python 3.15, where the tests show that it works, before any hook runs.
+    warnings.filterwarnings("ignore", message="Please be advised that Kedro Viz is not yet")
     manager = get_cli_hook_manager()
     if not manager.has_plugin("forewarn"):
         manager.register(CommandHooks(), "forewarn")

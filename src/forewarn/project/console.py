@@ -50,9 +50,7 @@ def plain_message(error: BaseException | None) -> str | None:
 
 
 def quieten() -> None:
-    """Hide the warnings that a user cannot act on."""
+    """Hide two warnings that a user cannot act on."""
     warnings.filterwarnings("ignore", message=r".*'--pipeline' is deprecated")
-    # kedro-viz says this on Python 3.15, where the tests show that it works.
-    warnings.filterwarnings("ignore", message="Please be advised that Kedro Viz is not yet")
     # joblib replaces a worker that has grown by 300 MB. Its fits are not lost.
     warnings.filterwarnings("ignore", message="A worker stopped while some jobs")
