@@ -59,7 +59,8 @@ def _store_model(folder):
 
 
 def _store_variants(folder):
-    fits, X = variants.fitted(), variants.rows()[0].head(30)
+    # Not the training rows: a neighbour's distance of 0 rounds differently on each processor.
+    fits, X = variants.fitted(), variants.rows()[0].head(30) + 0.1
     save_model(fits, folder / "variants.skops")
     X.join(variants.answers(fits, X)).to_parquet(folder / "variants.parquet")
 
